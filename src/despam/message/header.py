@@ -1,0 +1,87 @@
+"""Reads who sent a mail, and what about, from its header."""
+
+import re
+from functools import lru_cache
+
+from despam.message.charsets import decode_field, decode_text
+from despam.message.record import Message
+
+MAX_HEADER = 100_000  # Bytes, as in Postfix's default limit.
+_MAX_VALUE = 1000
+_MAX_REPEATS = 8
+_ABSENT = [""]
+
+_FIELD_NAME = re.compile(r"(\n[!-9;-~]++[ \t]*+:)")
+_READ = "subject|from|date|message-id|reply-to|dkim-signature|authentication-results"
+# Verdicts of filters can be forged, and the marks of a mailbox differ between copies of one mail.
+_ADDED_LATER = (
+    ".*(?:spam|junk|virus|scann).*|status|content-length|lines|return-path|delivered-to"
+    "|delivery-date|envelope-to|received-spf|x-(?:status|keywords|uid|imap|folder|label|bogo"
+    "|original-to|mozilla-|gmail-|gm-|envelope-|evolution|forefront-|ms-exchange-|crm114-|sieve).*"
+)
+# These are long and random, and would crowd out the fields that say something.
+_OPAQUE = "arc-.*|autocrypt|.*signature|.*-eid"
+_LEFT_OUT = re.compile(f"{_READ}|{_ADDED_LATER}|{_OPAQUE}")
+_SPAM_TAG = re.compile(
+    r"[\[{(*]\*{0,4} ?(?i:(?:(?:possible|probable|suspected) )?(?:spam|junk))\b[^\]})*]{0,12}"
+    r"(?:[\]})]|\*+):? ?"
+)
+_ADDRESS = re.compile(r"""[^\s<>()",;:@]{1,64}+@[^\s<>()",;:@]{1,253}+""")
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*+"|\([^()]*+\)')
+_SIGNER = re.compile(r";\s*+d\s*=\s*([\w.-]{1,253})")
+
+
+def read_header(header: bytes) -> Message:
+    """A message with the fields that the header settles."""
+    # Latin-1 keeps the bytes as they are, until each field is decoded on its own.
+    pieces = _FIELD_NAME.split(header[:MAX_HEADER].decode("latin-1"))
+    kept: list[str] = []
+    fields: dict[str, list[str]] = {}
+    for written, value in zip(pieces[1::2], pieces[2::2], strict=True):
+        if name := _name_if_left_out(written):
+            fields.setdefault(name, []).append(value[:_MAX_VALUE].strip())
+        else:
+            kept += (written, value)
+    sender_name, sender = _mailbox(fields.get("from", _ABSENT)[0])
+    other_fields = "".join(kept)
+    message = Message(
+        text="",
+        is_mail=True,
+        subject=_SPAM_TAG.sub("", decode_field(_unicode(fields.get("subject", _ABSENT)[0]))),
+        header=other_fields,
+        message_id=fields.get("message-id", _ABSENT)[0],
+        date=fields.get("date", _ABSENT)[0],
+        sender_name=sender_name,
+        sender=sender,
+        is_from_list="\nList-Post:" in other_fields,
+    )
+    if "reply-to" in fields:
+        message.reply_to = _mailbox(fields["reply-to"][0])[1]
+    if signatures := fields.get("dkim-signature"):
+        signers = _SIGNER.findall(";".join(["", *signatures[:_MAX_REPEATS]]))
+        message.signers = tuple(map(str.lower, signers))
+    if results := fields.get("authentication-results"):
+        message.authentication = tuple(results[:_MAX_REPEATS])
+    return message
+
+
+@lru_cache(1024)
+def _name_if_left_out(written: str) -> str:
+    """The name, in lower case, of a field that does not belong in `Message.header`."""
+    name = written.strip("\n\t :").lower()
+    return name if _LEFT_OUT.fullmatch(name) else ""
+
+
+def _unicode(value: str) -> str:
+    return value if value.isascii() else decode_text(value.encode("latin-1"))
+
+
+@lru_cache(1024)
+def _mailbox(value: str) -> tuple[str, str]:
+    """The display name and the address. An address inside the name is never taken as real."""
+    value = _unicode(value)
+    bare = _QUOTED.sub("", value)
+    found = _ADDRESS.search(bare, bare.rfind("<") + 1)
+    address = found[0] if found else ""
+    name = "".join(value.rsplit(address, 1)) if address else value
+    return decode_field(name).strip("\"'<>(), "), address.lower().rstrip(".")

@@ -1,0 +1,62 @@
+"""Reads a mail as its recipient would see it."""
+
+import re
+from itertools import islice
+
+from despam.message.header import read_header
+from despam.message.html import read_html
+from despam.message.links import MAX_LINKS, links_in_text
+from despam.message.mime import MAX_PARTS, Part, leaves, split_header
+from despam.message.record import MAX_TEXT, Message
+
+MAX_MAIL = 1_000_000  # Bytes of the body that are read. The text comes before the attachments.
+_MAX_ATTACHMENTS = 20
+
+_PREAMBLE = re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:>?From (?! *:).*\n)?")
+_ESCAPED_FROM = re.compile(r"\n>++From ")
+_LOOKS_LIKE_HTML = re.compile(r"\s*<(?:!doctype html|html|body)", re.IGNORECASE)
+
+
+def parse_mail(raw: bytes) -> Message:
+    header, body = split_header(_as_sent(raw))
+    message = read_header(header)
+    pages: list[Part] = []
+    plain: list[Part] = []
+    attached_texts: list[Part] = []
+    for part in islice(leaves(header, body[:MAX_MAIL]), MAX_PARTS):
+        is_text = part.media_type.startswith("text/")
+        if is_text and not part.is_attached:
+            (pages if part.media_type == "text/html" else plain).append(part)
+        elif len(message.attachments) < _MAX_ATTACHMENTS:
+            message.attachments += (f"{part.media_type} {part.file_name[-100:]}",)
+            attached_texts += [part] if is_text else []
+    # Mail clients show the HTML, so a plain part beside it may say anything.
+    for shown in (pages, plain, attached_texts):
+        if shown and not message.text:
+            _read_body(message, shown)
+    return message
+
+
+def _as_sent(raw: bytes) -> bytes:
+    """Undo what storage does to a mail, so that all copies of it read the same."""
+    raw = raw[: 3 * MAX_MAIL]
+    if b"\r" in raw:
+        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    preamble = _PREAMBLE.match(raw)
+    raw = raw[preamble.end() if preamble else 0 :]
+    return raw if raw.endswith(b"\n") else raw + b"\n"
+
+
+def _read_body(message: Message, parts: list[Part]) -> None:
+    texts, links = [], []
+    for part in parts:
+        text = _ESCAPED_FROM.sub("\nFrom ", "\n" + part.text())  # As an mbox escapes it.
+        if part.media_type == "text/html" or _LOOKS_LIKE_HTML.match(text):
+            text, page_links, hidden_length = read_html(text)
+            links += page_links or links_in_text(text[:MAX_TEXT])
+            message.hidden_length += hidden_length
+        else:
+            links += links_in_text(text[:MAX_TEXT])
+        texts.append(text)
+    message.text = "\n".join(texts).strip()[:MAX_TEXT]
+    message.links = tuple(dict.fromkeys(links))[:MAX_LINKS]
