@@ -1,0 +1,1 @@
+"""The workbench: looks at a corpus, trains models on it and compares them honestly."""
