@@ -1,0 +1,87 @@
+"""Splits text in any script into words, with no dictionary for any language."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from despam.extras import needs_extra
+
+Tokeniser = Callable[[str], list[str]]
+
+_CHINESE = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+# A character is a syllable in these: Chinese, kana and Hangul.
+_SYLLABLES = f"{_CHINESE}\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3"
+# Alphabets written without spaces: Thai, Lao, Burmese and Khmer.
+_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
+# The accents and vowel signs that \w leaves out: Latin, Hebrew, Arabic and Indic.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_MAX_WORD = 40  # Characters. Longer runs are codes, and would carry private text into a model.
+
+_ASCII_WORD = re.compile(f"[a-z0-9']{{1,{_MAX_WORD}}}|[$]")
+_RUN = re.compile(
+    f"([{_SYLLABLES}]+)|([{_UNSPACED}]+)"
+    f"|((?:[^\\W_{_SYLLABLES}{_UNSPACED}]|['{_MARKS}]){{1,{_MAX_WORD}}}|[$£¥€₩₹₽])"
+)
+_CHINESE_CHARACTER = re.compile(f"[{_CHINESE}]")
+_KERAS_SEPARATORS = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n', " "))
+
+
+def split_words(text: str, *, pairs: bool = False) -> list[str]:
+    """The lower-case words and currency signs of a text, in order.
+
+    Chinese, Japanese and Korean give their characters, and with `pairs` each two neighbours as
+    well, for models that do not see order. Thai and its like give overlapping pairs of letters.
+    """
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return _pieces(unicodedata.normalize("NFKC", text).lower().replace("’", "'"), pairs)
+
+
+def keras_words(text: str) -> list[str]:
+    """The words that Keras's `Tokenizer` gives by default, which published counts rest on."""
+    return [word for word in text.lower().translate(_KERAS_SEPARATORS).split(" ") if word]
+
+
+def chinese_characters(text: str) -> list[str]:
+    return _CHINESE_CHARACTER.findall(text)
+
+
+def porter_stems(words: list[str]) -> list[str]:
+    # A stemmer must not be shared between threads, and one without a cache is cheap to make.
+    stems = _porter_stemmer()().stemWords(words)
+    return [stem or word for stem, word in zip(stems, words, strict=True)]
+
+
+def as_written(text: str, tokenise: Tokeniser) -> dict[str, str]:
+    """For each word that `tokenise` makes of a text, the shortest piece that it came from."""
+    pieces = dict.fromkeys([*_pieces(text, pairs=True), *text.split()])
+    written: dict[str, str] = {}
+    for piece in sorted(pieces, key=len):
+        for word in tokenise(piece):
+            written.setdefault(word, piece)
+    return written
+
+
+def _pieces(text: str, pairs: bool) -> list[str]:
+    pieces: list[str] = []
+    for syllables, letters, word in _RUN.findall(text):
+        if word:
+            pieces.append(word)
+        elif letters:
+            pieces += _pairs(letters) or [letters]
+        else:
+            pieces += [*syllables, *_pairs(syllables)] if pairs else syllables
+    return pieces
+
+
+def _pairs(run: str) -> list[str]:
+    return list(map(str.__add__, run, run[1:]))
+
+
+@cache
+def _porter_stemmer() -> Callable[[], Any]:
+    with needs_extra("workbench"):
+        from Stemmer import Stemmer
+    return partial(Stemmer, "porter", 0)
