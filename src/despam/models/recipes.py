@@ -10,6 +10,8 @@ from typing import Literal
 
 from despam.models.settings import ModelSettings, setting
 
+CNN_WIDTHS = (3, 4, 5)
+
 _min_count = partial(setting, help="Drop words found in fewer training messages.", at_least=1)
 _seed = partial(setting, help="Seed that makes training repeat.", at_least=0, below=2**32)
 _epochs = partial(setting, help="Most passes over the training data.", at_least=1)

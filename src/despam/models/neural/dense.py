@@ -1,0 +1,19 @@
+"""The feed-forward network: the mean of the words' vectors, and two dense layers."""
+
+import numpy as np
+
+from despam.models.base import Scores
+from despam.models.neural.model import NetworkModel
+from despam.models.recipes import DenseSettings
+from despam.models.word_model import Indices
+
+
+class DenseModel(NetworkModel):
+    name = "dense"
+    Settings = DenseSettings
+    _sees_order = False
+
+    def _forward(self, words: Indices, lengths: Indices) -> Scores:
+        shares = (np.arange(words.shape[1]) < lengths[:, None]) / lengths[:, None]
+        means = (shares[:, None] @ self._embed(words))[:, 0]
+        return self._linear("output", np.maximum(self._linear("hidden", means), 0))[:, 0]
