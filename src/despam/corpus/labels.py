@@ -1,0 +1,88 @@
+"""The label that a cell's value, or the name of a file or folder, stands for."""
+
+import re
+from collections.abc import Sequence
+
+from despam.corpus.options import ReadOptions
+from despam.corpus.report import quoted
+from despam.errors import CorpusError
+from despam.verdict import Label
+
+
+def _meanings(spam: str, ham: str) -> dict[str, Label]:
+    spam_words: dict[str, Label] = dict.fromkeys(spam.split(), "spam")
+    return spam_words | dict.fromkeys(ham.split(), "ham")
+
+
+_WORDS = _meanings(
+    "spam junk scam phishing phish smish smishing fraud 垃圾 垃圾邮件 垃圾短信 스팸 спам",
+    "ham normal legit legitimate notspam nonspam nospam notjunk 正常 正常邮件 正常短信 정상 неспам",
+)
+_VALUES = _WORDS | _meanings("phishingemail", "ok otp safe safeemail benign")
+# These say yes or no, but only the column's name says to what.
+_FLAGS = _meanings("1 true yes", "0 false no")
+_NAMES = _WORDS | _meanings("spams scams", "hams inbox sent")
+# With any other word, a name only mentions a label: spam-filter, spam_dataset, "Re: spam".
+_FILLER = re.compile(
+    "e|e?mails?|m?box|messages?|msgs?|sms|texts?|comments?|samples?|examples?|lines|folder|items"
+    "|easy|hard|train(?:ing)?|test|learn(?:ed)?|old|new|my|known|missed|confirmed|archive|part"
+)
+_LETTERS = re.compile(r"[^\W\d_]+")
+_NEGATION = re.compile(r"(?<![a-z])(no[nt]?)[\W_]+(?=spam|junk)")
+_WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
+_PUNCTUATION = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
+
+
+def label_of_name(name: str) -> Label | None:
+    """Dots part a name, as in `.INBOX.Junk`, `spam.mbox` and `0001.ham.txt`; the last wins."""
+    for part in reversed(_NEGATION.sub(r"\1", name.lower()).split(".")):
+        words = [word for word in _LETTERS.findall(part) if not _FILLER.fullmatch(word)]
+        labels = set(map(_NAMES.get, words))
+        if len(labels) == 1 and None not in labels:
+            return labels.pop()
+    return None
+
+
+def plain_value(cell: object) -> str:
+    """One spelling for `Not Spam` and `not_spam`, and for 1, `1.0` and ` 1`."""
+    text = str(cell).strip().strip("'\"").casefold().removeprefix("__label__")
+    number = _WHOLE_NUMBER.fullmatch(text)
+    return number[1] if number else _PUNCTUATION.sub("", text)
+
+
+class LabelValues:
+    """The well-known values of a label column, and those that the user added."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        spam, ham = _plain_values(options.spam_labels), _plain_values(options.ham_labels)
+        if both := spam & ham:
+            raise CorpusError(f"{min(both)!r} is given as both --spam-label and --ham-label")
+        given: dict[str, Label] = {
+            value: "spam" if value in spam else "ham" for value in spam | ham
+        }
+        self._words = _VALUES | given
+        # Where 0 is spam, 1 cannot be taken for spam too.
+        is_reversed = any(_FLAGS.get(value, label) != label for value, label in given.items())
+        self._labels = self._words if is_reversed else _FLAGS | self._words
+
+    def get(self, cell: object) -> Label | None:
+        return self._labels.get(plain_value(cell)) if len(str(cell)) < 100 else None
+
+    def is_word(self, cell: object) -> bool:
+        """Whether the value is a label whatever its column is called."""
+        return self.get(cell) is not None and plain_value(cell) not in _FLAGS
+
+
+def unknown_label(source: str, value: str) -> CorpusError:
+    if not value.strip():
+        return CorpusError(
+            f"{source}: the label is missing; fill it in, or name its column with --label-column"
+        )
+    shown = quoted(value.strip())
+    return CorpusError(
+        f"{source}: unknown label {shown}; add --spam-label {shown} or --ham-label {shown}"
+    )
+
+
+def _plain_values(values: Sequence[object]) -> set[str]:
+    return set(map(plain_value, [values] if isinstance(values, str) else values))
