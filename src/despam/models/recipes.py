@@ -15,7 +15,11 @@ CNN_WIDTHS = (3, 4, 5)
 _min_count = partial(setting, help="Drop words found in fewer training messages.", at_least=1)
 _seed = partial(setting, help="Seed that makes training repeat.", at_least=0, below=2**32)
 _epochs = partial(setting, help="Most passes over the training data.", at_least=1)
-_learning_rate = partial(setting, help="Step size of the optimiser.", above=0)
+_learning_rate = partial(
+    setting,
+    help="Step size of the optimiser. Without early stopping it falls to zero by the end.",
+    above=0,
+)
 _class_weights = partial(setting, help="Weigh the rarer class up, so that both count alike.")
 _patience = partial(
     setting,
@@ -52,7 +56,7 @@ class SvmSettings(ModelSettings):
         None, "How fast the rbf kernel falls off; scaled to the data unless given.", above=0
     )
     max_iterations: int = setting(1000, "Most iterations of the linear solver.", at_least=1)
-    vocabulary: Path | None = setting(
+    vocabulary: Path | None = setting(  # noqa: RUF009
         None, "File of the words to use (index, tab, word), in place of the corpus's own."
     )
     min_count: int = _min_count(2)
@@ -63,7 +67,7 @@ class SvmSettings(ModelSettings):
 class NetworkSettings(ModelSettings):
     epochs: int = _epochs(4)
     batch_size: int = setting(64, "Messages in a training step.", at_least=1)
-    learning_rate: float = _learning_rate(0.002)
+    learning_rate: float = _learning_rate(0.003)
     class_weights: bool = _class_weights(False)
     validation: float = _validation(0.2)
     patience: int = _patience(0)
@@ -80,6 +84,7 @@ class NetworkSettings(ModelSettings):
 @dataclass(frozen=True, kw_only=True)
 class DenseSettings(NetworkSettings):
     epochs: int = _epochs(20)
+    learning_rate: float = _learning_rate(0.002)
     class_weights: bool = _class_weights(True)
     patience: int = _patience(3)
     units: int = _units(32)
@@ -87,18 +92,25 @@ class DenseSettings(NetworkSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RecurrentSettings(NetworkSettings):
+class RnnSettings(NetworkSettings):
     units: int = _units(32)
 
 
 @dataclass(frozen=True, kw_only=True)
+class LstmSettings(RnnSettings):
+    learning_rate: float = _learning_rate(0.008)
+
+
+@dataclass(frozen=True, kw_only=True)
 class CnnSettings(NetworkSettings):
-    epochs: int = _epochs(6)
+    epochs: int = _epochs(8)
+    learning_rate: float = _learning_rate(0.006)
     validation: float = _validation(0.1)
-    embedding_size: int = _embedding_size(64)
+    embedding_size: int = _embedding_size(128)
     filters: int = setting(128, "Filters of each of the three widths.", at_least=1, below=4097)
     dropout: float = _dropout(0.5)
+    word_dropout: float = setting(0.1, "Share of words hidden in training.", at_least=0, below=1)
     chinese_only: bool = setting(False, "Keep Chinese characters and drop all else.")
-    word2vec: Path | None = setting(
+    word2vec: Path | None = setting(  # noqa: RUF009
         None, "File of word2vec vectors (text, or binary if named .bin), in place of training them."
     )

@@ -20,23 +20,25 @@ _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _MAX_WORD = 40  # Characters. Longer runs are codes, and would carry private text into a model.
 
 _ASCII_WORD = re.compile(f"[a-z0-9']{{1,{_MAX_WORD}}}|[$]")
+_ASCII_WORD_OR_PUNCTUATION = re.compile(_ASCII_WORD.pattern + r"|[!-~]")
 _RUN = re.compile(
     f"([{_SYLLABLES}]+)|([{_UNSPACED}]+)"
-    f"|((?:[^\\W_{_SYLLABLES}{_UNSPACED}]|['{_MARKS}]){{1,{_MAX_WORD}}}|[$£¥€₩₹₽])"
+    f"|((?:[^\\W_{_SYLLABLES}{_UNSPACED}]|['{_MARKS}]){{1,{_MAX_WORD}}})|(\\S)"
 )
 _CHINESE_CHARACTER = re.compile(f"[{_CHINESE}]")
 _KERAS_SEPARATORS = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n', " "))
 
 
-def split_words(text: str, *, pairs: bool = False) -> list[str]:
-    """The lower-case words and currency signs of a text, in order.
+def split_words(text: str, *, pairs: bool = False, punctuation: bool = False) -> list[str]:
+    """The lower-case words, currency signs and emoji of a text, in order.
 
     Chinese, Japanese and Korean give their characters, and with `pairs` each two neighbours as
     well, for models that do not see order. Thai and its like give overlapping pairs of letters.
     """
     if text.isascii():
-        return _ASCII_WORD.findall(text.lower())
-    return _pieces(unicodedata.normalize("NFKC", text).lower().replace("’", "'"), pairs)
+        return (_ASCII_WORD_OR_PUNCTUATION if punctuation else _ASCII_WORD).findall(text.lower())
+    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+    return _pieces(text, pairs, punctuation)
 
 
 def keras_words(text: str) -> list[str]:
@@ -56,7 +58,7 @@ def porter_stems(words: list[str]) -> list[str]:
 
 def as_written(text: str, tokenise: Tokeniser) -> dict[str, str]:
     """For each word that `tokenise` makes of a text, the shortest piece that it came from."""
-    pieces = dict.fromkeys([*_pieces(text, pairs=True), *text.split()])
+    pieces = dict.fromkeys([*_pieces(text, pairs=True, punctuation=True), *text.split()])
     written: dict[str, str] = {}
     for piece in sorted(pieces, key=len):
         for word in tokenise(piece):
@@ -64,15 +66,17 @@ def as_written(text: str, tokenise: Tokeniser) -> dict[str, str]:
     return written
 
 
-def _pieces(text: str, pairs: bool) -> list[str]:
+def _pieces(text: str, pairs: bool, punctuation: bool) -> list[str]:
     pieces: list[str] = []
-    for syllables, letters, word in _RUN.findall(text):
+    for syllables, letters, word, sign in _RUN.findall(text):
         if word:
             pieces.append(word)
         elif letters:
             pieces += _pairs(letters) or [letters]
-        else:
+        elif syllables:
             pieces += [*syllables, *_pairs(syllables)] if pairs else syllables
+        elif unicodedata.category(sign).startswith(("S", "P") if punctuation else ("Sc", "So")):
+            pieces.append(sign)
     return pieces
 
 

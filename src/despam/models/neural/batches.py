@@ -8,7 +8,7 @@ from despam.models.word_model import Encoded, Indices
 
 _WORDS_AT_ONCE = 4096  # When scoring: few enough for a batch's arrays to stay in the CPU's cache.
 # Spam is longer than ham, so a strict sort would make batches of one class, which train badly.
-_LENGTH_NOISE = 0.4
+_LENGTH_NOISE = 0.6
 
 
 class Sequences:

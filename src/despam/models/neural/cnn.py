@@ -12,7 +12,7 @@ from despam.models.recipes import CNN_WIDTHS, CnnSettings
 from despam.models.word_model import Indices, Words, index_of
 from despam.models.words import chinese_characters
 
-_VECTOR_SCALE = 0.5  # The root mean square of the network's input.
+_VECTOR_SCALE = 0.25  # The root mean square of the network's input.
 
 
 class CnnModel(NetworkModel):
@@ -35,8 +35,7 @@ class CnnModel(NetworkModel):
             self.on_progress(f"Training word2vec on {len(self._index) - 1:,} words")
             messages = self._sequences(documents).encoded
             vectors = train_word2vec(messages, len(self._index), self.settings)
-        vectors *= _VECTOR_SCALE / (np.sqrt(np.mean(vectors**2)) or 1)
-        return np.pad(vectors, ((1, 0), (0, 0)))
+        return np.pad(_whitened(vectors), ((1, 0), (0, 0)))
 
     def _forward(self, words: Indices, lengths: Indices) -> Scores:
         longest = words.shape[1]
@@ -56,3 +55,10 @@ class CnnModel(NetworkModel):
         features = np.maximum(np.hstack(maxima) + self._tensors["filter_bias"], 0)
         ham, spam = self._linear("output", features).T
         return np.asarray(spam - ham)
+
+
+def _whitened(vectors: Scores) -> Scores:
+    """Give every direction, and then every word, the same weight. The filters learn faster so."""
+    directions = np.linalg.svd(vectors, full_matrices=False).U
+    sizes = np.sqrt(np.mean(directions**2, axis=1, keepdims=True))
+    return np.asarray(_VECTOR_SCALE * directions / sizes.clip(1e-12))

@@ -1,4 +1,4 @@
-"""The feed-forward network: the mean of the words' vectors, and two dense layers."""
+"""The feed-forward network: the maxima of the words' vectors, and two dense layers."""
 
 import numpy as np
 
@@ -14,6 +14,6 @@ class DenseModel(NetworkModel):
     _sees_order = False
 
     def _forward(self, words: Indices, lengths: Indices) -> Scores:
-        shares = (np.arange(words.shape[1]) < lengths[:, None]) / lengths[:, None]
-        means = (shares[:, None] @ self._embed(words))[:, 0]
-        return self._linear("output", np.maximum(self._linear("hidden", means), 0))[:, 0]
+        is_word = np.arange(words.shape[1]) < lengths[:, None]
+        maxima = self._embed(np.where(is_word, words, words[:, :1])).max(axis=1)
+        return self._linear("output", np.maximum(self._linear("hidden", maxima), 0))[:, 0]

@@ -38,7 +38,7 @@ class NetworkModel(WordModel):
 
     def _tokenise(self, text: str) -> Words:
         # One phone number says little about the next, but its shape does.
-        return split_words(_DIGIT.sub("0", text), pairs=not self._sees_order)
+        return split_words(_DIGIT.sub("0", text), pairs=not self._sees_order, punctuation=True)
 
     def _words(self, message: Message) -> Words:
         length = self.settings.max_length

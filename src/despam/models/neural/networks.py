@@ -6,13 +6,20 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from despam.models.recipes import CNN_WIDTHS, CnnSettings, DenseSettings, RecurrentSettings
+from despam.models.recipes import CNN_WIDTHS, CnnSettings, DenseSettings, RnnSettings
 
 
 def _embedding(vocabulary_size: int, size: int) -> nn.Embedding:
     # Small, as in Keras: from PyTorch's unit normal, a rare word stays noise for many epochs.
     vectors = torch.empty(vocabulary_size, size).uniform_(-0.05, 0.05)
     return nn.Embedding(vocabulary_size, size, _weight=vectors)
+
+
+def _max_over_time(values: Tensor) -> tuple[Tensor, Tensor]:
+    """`values.max(1)`, which is several times faster as an image with its channels last."""
+    image = values[:, :, None].permute(0, 3, 1, 2)
+    maxima, places = functional.max_pool2d(image, (values.shape[1], 1), return_indices=True)
+    return maxima.flatten(1), places.flatten(1)
 
 
 class Dense(nn.Module):
@@ -25,14 +32,13 @@ class Dense(nn.Module):
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         is_word = torch.arange(words.shape[1], device=words.device) < lengths[:, None]
-        shares = is_word / lengths[:, None]
-        means = (shares[:, None] @ self.embedding(words))[:, 0]
-        scores: Tensor = self.output(self.dropout(self.hidden(means).relu()))
+        maxima, _ = _max_over_time(self.embedding(words.where(is_word, words[:, :1])))
+        scores: Tensor = self.output(self.dropout(self.hidden(maxima).relu()))
         return scores[:, 0]
 
 
 class Recurrent(nn.Module):
-    def __init__(self, vocabulary_size: int, settings: RecurrentSettings, is_lstm: bool) -> None:
+    def __init__(self, vocabulary_size: int, settings: RnnSettings, is_lstm: bool) -> None:
         super().__init__()
         units = settings.units
         self.embedding = _embedding(vocabulary_size, settings.embedding_size)
@@ -67,9 +73,12 @@ class Cnn(nn.Module):
         )
         self.filter_bias = nn.Parameter(torch.zeros(features))
         self.dropout = nn.Dropout(settings.dropout)
+        self.word_dropout = settings.word_dropout
         self.output = nn.Linear(features, 2)
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
+        if self.training:
+            words = words * (torch.rand(words.shape, device=words.device) >= self.word_dropout)
         # Past a message's end its last window is repeated, which cannot change a maximum.
         starts = torch.arange(words.shape[1], device=words.device).minimum(lengths[:, None] - 1)
         distinct, words = functional.pad(words, (0, max(CNN_WIDTHS) - 1)).unique(
@@ -99,12 +108,10 @@ class _ConvolutionMaxima(torch.autograd.Function):
         responses = (vectors @ filters.flatten(1)).view(-1, count)
         rows = windows * width + torch.arange(width, device=windows.device)
         sums = functional.embedding_bag(rows.flatten(0, 1), responses, mode="sum")
-        # As an image with its channels last, this is several times faster than `Tensor.max`.
-        image = sums.view(messages, longest, 1, count).permute(0, 3, 1, 2)
-        maxima, starts = functional.max_pool2d(image, (longest, 1), return_indices=True)
-        winners = windows.permute(2, 1, 0).gather(1, starts.flatten(1).T.expand(width, -1, -1))
+        maxima, starts = _max_over_time(sums.view(messages, longest, count))
+        winners = windows.permute(2, 1, 0).gather(1, starts.T.expand(width, -1, -1))
         context.save_for_backward(vectors, winners)
-        return torch.flatten(maxima, 1)
+        return maxima
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:

@@ -1,10 +1,10 @@
-"""Adam and RMSprop, with Keras's constants.
+"""Adam and RMSprop.
 
 They call PyTorch's functions, since its optimiser classes import a compiler: that takes longer
 than training most of these networks.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import torch
 from torch import Tensor, nn
@@ -14,10 +14,14 @@ from torch.optim.rmsprop import rmsprop as rmsprop_step
 Optimiser = Callable[[Tensor], None]  # Takes one step down a loss.
 
 _EPSILON = 1e-7
-_MAX_GRADIENT_NORM = 1.0
 
 
-def adam(module: nn.Module, learning_rate: float) -> Optimiser:
+def falling(learning_rate: float, steps: int) -> Iterator[float]:
+    """A rate that falls evenly to zero, so that the result does not hang on the last batches."""
+    return (learning_rate * (1 - step / steps) for step in range(steps))
+
+
+def adam(module: nn.Module, learning_rates: Iterator[float]) -> Optimiser:
     weights, squares, steps = _start(module)
     means = list(map(torch.zeros_like, weights))
 
@@ -26,7 +30,7 @@ def adam(module: nn.Module, learning_rate: float) -> Optimiser:
         gradients = [gradient.contiguous() for gradient in torch.autograd.grad(loss, weights)]
         adam_step(
             *(weights, gradients, means, squares, [], steps),
-            lr=learning_rate,
+            lr=next(learning_rates),
             beta1=0.9,
             beta2=0.999,
             eps=_EPSILON,
@@ -39,16 +43,16 @@ def adam(module: nn.Module, learning_rate: float) -> Optimiser:
     return descend
 
 
-def rmsprop(module: nn.Module, learning_rate: float) -> Optimiser:
+def rmsprop(module: nn.Module, learning_rates: Iterator[float]) -> Optimiser:
     weights, squares, steps = _start(module)
 
     @torch.no_grad()
     def descend(loss: Tensor) -> None:
         rmsprop_step(
             *(weights, list(torch.autograd.grad(loss, weights)), squares, [], [], steps),
-            lr=learning_rate,
+            lr=next(learning_rates),
             alpha=0.9,
-            eps=_EPSILON**0.5,  # Keras adds it under the root, and PyTorch outside.
+            eps=_EPSILON,
             weight_decay=0,
             momentum=0,
             centered=False,

@@ -6,13 +6,12 @@ import numpy as np
 
 from despam.models.base import Scores
 from despam.models.neural.model import NetworkModel
-from despam.models.recipes import RecurrentSettings
+from despam.models.recipes import LstmSettings, RnnSettings
 from despam.models.word_model import Indices
 
 
 class RecurrentModel(NetworkModel):
-    Settings = RecurrentSettings
-    settings: RecurrentSettings
+    settings: RnnSettings
 
     @abstractmethod
     def _step(self, gates: Scores, memory: Scores) -> Scores:
@@ -34,6 +33,7 @@ class RecurrentModel(NetworkModel):
 
 class RnnModel(RecurrentModel):
     name = "rnn"
+    Settings = RnnSettings
 
     def _step(self, gates: Scores, memory: Scores) -> Scores:
         return np.tanh(gates)
@@ -41,6 +41,7 @@ class RnnModel(RecurrentModel):
 
 class LstmModel(RecurrentModel):
     name = "lstm"
+    Settings = LstmSettings
 
     def _step(self, gates: Scores, memory: Scores) -> Scores:
         by_gate = gates.reshape(len(gates), 4, -1).swapaxes(0, 1)

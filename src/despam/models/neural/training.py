@@ -1,7 +1,9 @@
 """The one training loop of the four networks."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +16,7 @@ from despam.errors import ModelError
 from despam.models.base import IsSpam, Model, Scores
 from despam.models.neural.batches import Sequences
 from despam.models.neural.networks import Cnn, Dense, Recurrent
-from despam.models.neural.optimisers import Optimiser, adam, rmsprop
+from despam.models.neural.optimisers import Optimiser, adam, falling, rmsprop
 from despam.models.recipes import NetworkSettings
 from despam.models.word_model import Indices
 
@@ -50,7 +52,10 @@ def train(
     """The trained weights of the model's network, and the measures of each epoch."""
     settings: NetworkSettings = model.settings
     network = _network(model, frozen).to(device)
-    descend = (rmsprop if isinstance(network, Recurrent) else adam)(network, settings.learning_rate)
+    steps = settings.epochs * math.ceil(len(training.is_spam) / settings.batch_size)
+    rate = settings.learning_rate
+    rates = repeat(rate) if settings.patience else falling(rate, steps)
+    descend = (rmsprop if isinstance(network, Recurrent) else adam)(network, rates)
     class_weights = np.ones(2)
     if settings.class_weights:
         class_weights = len(training.is_spam) / (2 * np.bincount(training.is_spam))

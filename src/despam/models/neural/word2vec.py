@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from despam.models.base import Scores
-from despam.models.neural.optimisers import adam
+from despam.models.neural.optimisers import adam, falling
 from despam.models.recipes import CnnSettings
 from despam.models.word_model import Encoded, Indices
 
@@ -20,8 +20,8 @@ _SHARED_NEGATIVES = 64
 _COMMON_SHARE = 1e-3  # Words commoner than this are guessed less often.
 _BATCH = 1024
 _EPOCHS = 5
-_MAX_STEPS = 1000  # A million guesses: more did not help the classifier.
-_LEARNING_RATE = 0.02
+_MAX_STEPS = 1000  # A million guesses, however large the corpus.
+_LEARNING_RATE = 0.01
 
 
 class _Guesser(nn.Module):
@@ -51,12 +51,11 @@ def train_word2vec(messages: Encoded, vocabulary_size: int, settings: CnnSetting
     offsets = np.delete(np.arange(-_WINDOW, _WINDOW + 1), _WINDOW)
 
     guesser = _Guesser(vocabulary_size, settings.embedding_size)
-    descend = adam(guesser, _LEARNING_RATE)
+    descend = adam(guesser, falling(_LEARNING_RATE, steps))
     for centres, wrong in zip(places, negatives, strict=True):
         batch = stream[centres[:, None] + offsets], stream[centres], wrong
         descend(guesser(*map(torch.from_numpy, batch)))
-    vectors = guesser.as_neighbour.detach()[1:]
-    return functional.normalize(vectors - vectors.mean(0)).numpy().astype(np.float64)
+    return guesser.as_neighbour.detach()[1:].numpy().astype(np.float64)
 
 
 def _with_gaps(messages: Encoded) -> Indices:
