@@ -121,4 +121,5 @@ class BayesModel(WordModel, IncrementalModel):
         is_common = self._is_common()
         present = np.log(in_spam / in_ham) * is_common
         absent = np.log((1 - in_spam) / (1 - in_ham)) * is_common
-        return _Evidence(present, present - absent, float(absent.sum()))
+        # Sorted, so that the rounding is the same after saving has reordered the words.
+        return _Evidence(present, present - absent, float(np.sort(absent[is_common]).sum()))

@@ -83,11 +83,11 @@ class NetworkModel(WordModel):
 
     def _embed(self, words: Indices) -> Scores:
         # In single precision, a matrix product's rounding would depend on the size of the batch.
-        return self._tensors["embedding.weight"][words].astype(np.float64)
+        return np.asarray(self._tensors["embedding.weight"][words], np.float64)
 
     def _linear(self, layer: str, inputs: Scores) -> Scores:
-        outputs: Scores = inputs @ self._tensors[f"{layer}.weight"].T
-        return outputs + self._tensors[f"{layer}.bias"]
+        weight, bias = (self._tensors[f"{layer}.{part}"] for part in ("weight", "bias"))
+        return np.asarray(inputs @ weight.T + bias)
 
 
 def validation_rows(documents: list[Words], is_spam: IsSpam, settings: NetworkSettings) -> IsSpam:
@@ -100,4 +100,4 @@ def validation_rows(documents: list[Words], is_spam: IsSpam, settings: NetworkSe
     for in_class in (is_spam, ~is_spam):
         distinct = random.permutation(np.unique(groups[in_class]))
         held_out[distinct[: int(settings.validation * len(distinct))]] = True
-    return held_out[groups]
+    return held_out.take(groups)

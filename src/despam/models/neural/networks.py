@@ -1,5 +1,6 @@
 """The networks as PyTorch modules. Each maps a padded batch and its lengths to log-odds."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -81,13 +82,13 @@ class Cnn(nn.Module):
             words = words * (torch.rand(words.shape, device=words.device) >= self.word_dropout)
         # Past a message's end its last window is repeated, which cannot change a maximum.
         starts = torch.arange(words.shape[1], device=words.device).minimum(lengths[:, None] - 1)
-        distinct, words = functional.pad(words, (0, max(CNN_WIDTHS) - 1)).unique(
-            return_inverse=True
-        )
+        words = functional.pad(words, (0, max(CNN_WIDTHS) - 1))
+        distinct, words = torch.unique(words, return_inverse=True)
         places = starts[:, :, None] + torch.arange(max(CNN_WIDTHS), device=words.device)
         windows = words.gather(1, places.flatten(1)).view_as(places)
         vectors = self.embedding(distinct)
-        maxima = [_ConvolutionMaxima.apply(filters, vectors, windows) for filters in self.filters]
+        convolve: Callable[..., Tensor] = _ConvolutionMaxima.apply
+        maxima = [convolve(filters, vectors, windows) for filters in self.filters]
         features = (torch.cat(maxima, 1) + self.filter_bias).relu()
         logits: Tensor = self.output(self.dropout(features))
         return logits[:, 1] - logits[:, 0]  # The log-odds of a softmax over the two.

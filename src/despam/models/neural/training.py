@@ -1,7 +1,7 @@
 """The one training loop of the four networks."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -68,8 +68,6 @@ def train(
         batches = training.sequences.training_batches(settings.batch_size, random)
         measures = _train_epoch(network, descend, training, batches, class_weights)
         measures |= _validate(network, validation)
-        if not np.isfinite(list(measures.values())).all():
-            raise ModelError(f"training diverged in epoch {epoch}; lower learning_rate")
         history.append(measures)
         summary = "  ".join(f"{name} {value:.4f}" for name, value in measures.items())
         model.on_progress(f"Epoch {epoch}/{settings.epochs}: {summary}")
@@ -84,7 +82,7 @@ def train(
 
 
 def _device(name: str) -> torch.device:
-    is_present = {
+    is_present: dict[str, Callable[[], bool]] = {
         "cuda": torch.cuda.is_available,
         "mps": torch.backends.mps.is_available,
         "cpu": lambda: True,
@@ -143,6 +141,8 @@ def _forward(network: nn.Module, part: Part, rows: Indices) -> Tensor:
 
 def _measures(batches: list[Tensor], is_spam: IsSpam, weights: Scores | None = None) -> Measures:
     scores = torch.cat(batches).cpu().numpy().astype(np.float64)
+    if not np.isfinite(scores).all():
+        raise ModelError("training diverged; lower learning_rate")
     is_flagged = scores > 0
     caught = np.sum(is_flagged & is_spam)
     losses = np.logaddexp(0, np.where(is_spam, -scores, scores))

@@ -20,7 +20,7 @@ _SHARED_NEGATIVES = 64
 _COMMON_SHARE = 1e-3  # Words commoner than this are guessed less often.
 _BATCH = 1024
 _EPOCHS = 5
-_MAX_STEPS = 1000  # A million guesses, however large the corpus.
+_STEPS = (50, 1000)  # The fewest and the most, whatever the size of the corpus.
 _LEARNING_RATE = 0.01
 
 
@@ -33,7 +33,7 @@ class _Guesser(nn.Module):
     def forward(self, neighbours: Tensor, words: Tensor, negatives: Tensor) -> Tensor:
         context = functional.embedding(neighbours, self.as_neighbour).mean(1)
         guesses = functional.embedding(torch.cat([words, negatives]), self.as_guess)
-        right, wrong = guesses.split([len(words), len(negatives)])
+        right, wrong = torch.split(guesses, [len(words), len(negatives)])
         missed = functional.softplus(-(context * right).sum(1)).mean()
         return missed + _NEGATIVES * functional.softplus(context @ wrong.T).mean()
 
@@ -45,9 +45,9 @@ def train_word2vec(messages: Encoded, vocabulary_size: int, settings: CnnSetting
     counts = np.bincount(stream, minlength=vocabulary_size)
     counts[0] = 0
     rarity = np.sqrt(_COMMON_SHARE * counts.sum() / counts.clip(1)).clip(max=1) * (counts > 0)
-    steps = min(_MAX_STEPS, 1 + _EPOCHS * int(counts @ rarity) // _BATCH)
+    steps = int(np.clip(_EPOCHS * (counts @ rarity) / _BATCH, *_STEPS))
     places = _sample(rarity[stream], (steps, _BATCH), random)
-    negatives = _sample(counts**0.75, (steps, _SHARED_NEGATIVES), random)
+    negatives = _sample(np.power(counts, 0.75), (steps, _SHARED_NEGATIVES), random)
     offsets = np.delete(np.arange(-_WINDOW, _WINDOW + 1), _WINDOW)
 
     guesser = _Guesser(vocabulary_size, settings.embedding_size)
