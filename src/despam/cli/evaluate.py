@@ -1,5 +1,6 @@
 """`despam evaluate`: compares models on messages that they were not trained on."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -85,5 +86,5 @@ def evaluate(
 
     results = compare(candidates, plan, seed=inputs.seed, explain=needs_insights, on_progress=say)
     records = [result.as_dict(with_insights=explain) for result in results]
-    outputs.print(evaluation_report(inputs.title, results, quotes=explain), records)
-    outputs.save(evaluation_report(inputs.title, results, quotes=needs_insights))
+    report = partial(evaluation_report, inputs.title, results)
+    outputs.deliver(report(quotes=explain), report(quotes=needs_insights), records)

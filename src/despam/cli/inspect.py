@@ -56,5 +56,5 @@ def inspect(rare_below: int, tokeniser: str, **options: Any) -> None:
         quotes=not outputs.no_quotes,
     )
     report = inspection_report(inputs.title, inspection, corpus.tables)
-    outputs.print(report, [inspection.as_dict() | {"tables": list(map(asdict, corpus.tables))}])
-    outputs.save(report)
+    record = inspection.as_dict() | {"tables": list(map(asdict, corpus.tables))}
+    outputs.deliver(report, report, [record])

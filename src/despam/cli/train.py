@@ -1,5 +1,6 @@
 """`despam train`: makes a model file from labelled messages."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +74,6 @@ def train(
             draft.write_text("".join(f"{word}\n" for word in model.vocabulary()), "utf-8")
 
     record = result.as_dict(with_insights=explain) | {"file": str(output)}
-    outputs.print(training_report(inputs.title, model, result, quotes=explain), [record])
-    outputs.save(training_report(inputs.title, model, result, quotes=needs_insights))
-    say(f"Wrote the model to {output}. Try: despam check --model {output} --text 'Hello'")
+    report = partial(training_report, inputs.title, model, result)
+    outputs.deliver(report(quotes=explain), report(quotes=needs_insights), [record])
+    say(f"Wrote the model to {output}. Use it with: despam check --model FILE")

@@ -1,7 +1,7 @@
 """The options that `inspect`, `train` and `evaluate` share: what they read and what they write."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -97,27 +97,32 @@ class Outputs(OptionGroup):
             raise click.UsageError("--explain quotes messages, so cannot go with --no-quotes")
         return explain or bool(self.report and not self.no_quotes)
 
-    def print(self, report: "Report", records: Sequence[dict[str, Any]]) -> None:
+    def deliver(
+        self, printed: "Report", saved: "Report", records: Iterable[dict[str, Any]]
+    ) -> None:
+        """Files come first, so that they are written even if the reader of stdout goes away."""
+        self._save(saved)
         if self.as_json:
-            for warning in report.warnings():
+            for warning in printed.warnings():
                 say(f"warning: {warning}")
             for record in records:
                 click.echo(json_line(record))
         else:
             from despam.cli.workbench_terminal import print_report
 
-            print_report(report)
+            print_report(printed)
+        for what, path in (("report", self.report), ("figures", self.figures)):
+            if path:
+                say(f"Wrote the {what} to {path}.")
 
-    def save(self, report: "Report") -> None:
+    def _save(self, report: "Report") -> None:
         if self.report:
             from despam.evaluation.report.html import save_html
 
             save_html(report, self.report)
-            say(f"Wrote the report to {self.report}.")
         if self.figures:
             from despam.evaluation.report.images import save_png
 
             self.figures.mkdir(exist_ok=True)
             for chart in report.charts():
                 save_png(chart, self.figures / f"{chart.name}.png")
-            say(f"Wrote {len(report.charts())} figures to {self.figures}.")

@@ -1,5 +1,6 @@
 """Turns the options that name data, and say how to split it, into a dataset and a plan."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,8 @@ class Inputs(OptionGroup):
     def __post_init__(self) -> None:
         if not (self.data or self.spam or self.ham):
             raise click.UsageError("name the data, or give --spam PATH and --ham PATH")
+        if self.test_size and math.isnan(self.test_size):
+            raise click.UsageError("--test-size must be a share between 0 and 1")
         self.require_one_way_to_test()
 
     @property

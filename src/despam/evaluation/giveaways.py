@@ -11,10 +11,9 @@ from typing import NamedTuple
 from despam.evaluation.dataset import count_classes
 from despam.message import Message, RawMessage
 from despam.message.header import MAX_HEADER
-from despam.message.mime import split_header
 from despam.models.base import IsSpam
 
-_SHOWN = 12
+_SHOWN = 3  # Of each kind for each class, since one cause often makes many features.
 _LEAST_MESSAGES = 8  # Seen in one class and expected in the other. Fewer could be chance.
 _MOST_IN_OTHER = 0.01  # As a share of the feature's share in its own class.
 # Honest spam words, such as "claim", are in a fifth of the spam at most.
@@ -22,7 +21,8 @@ _LEAST_SHARE = {"word": 0.5, "header text": 0.5}
 _LEAST_SHARE_OTHERWISE = 0.25
 _QUOTING_KINDS = ("word", "header text", "sender domain")
 
-_FIELD_NAME = re.compile(rb"\n([!-9;-~]{1,78})[ \t]*:")
+_FIELD_NAME = re.compile(rb"(?m)^([!-9;-~]{1,78}):")
+_HEADER_END = re.compile(rb"\n\r?\n")
 _HEADER_VALUE = re.compile(r"(?<=[\s<@(])(?<!\n)[\w\[][\w.\]-]{3,80}")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 
@@ -42,7 +42,7 @@ def field_names(raw: RawMessage) -> list[str]:
     """The names in a mail's header, with those that despam's models never see."""
     if isinstance(raw, str):
         return []
-    header, _ = split_header(raw[:MAX_HEADER].replace(b"\r\n", b"\n"))
+    header = _HEADER_END.split(raw[:MAX_HEADER].lstrip(), maxsplit=1)[0]
     return [name.decode().title() for name in _FIELD_NAME.findall(header)]
 
 
@@ -67,11 +67,17 @@ def find_giveaways(
             least = _LEAST_SHARE.get(kind, _LEAST_SHARE_OTHERWISE)
             least = max(least, _LEAST_MESSAGES / min(sizes.values()))
             in_other = counts[other].get(kind, Counter())
+            of_kind = []
             for value, count in values_seen.items():
                 share, other_share = count / sizes[label], in_other[value] / sizes[other]
                 if share >= least and other_share <= _MOST_IN_OTHER * share:
-                    found.append(Giveaway(kind, value, label, share, other_share))
-    return sorted(found, key=lambda one: (one.other_share - one.share, one))[:_SHOWN]
+                    of_kind.append(Giveaway(kind, value, label, share, other_share))
+            found += sorted(of_kind, key=_worst_first)[:_SHOWN]
+    return sorted(found, key=_worst_first)
+
+
+def _worst_first(giveaway: Giveaway) -> tuple[float, Giveaway]:
+    return giveaway.other_share - giveaway.share, giveaway
 
 
 def _traits(message: Message) -> Iterator[tuple[str, Sequence[str]]]:

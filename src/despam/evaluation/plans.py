@@ -110,8 +110,9 @@ def plan_separate_test(training: Dataset, test: Dataset, keep: Keep, repeats: in
             "all the spam or all the ham of the test data repeats the training data; "
             "test on other messages, or add --keep-duplicates"
         )
-    splits = [Split(np.arange(len(training)), tested)] * repeats
-    plan = Plan(f"separate test corpus{_times(repeats)}", both, groups, splits)
+    kept = np.r_[: len(training), tested]
+    splits = [Split(*np.split(np.arange(len(kept)), [len(training)]))] * repeats
+    plan = Plan(f"separate test corpus{_times(repeats)}", both.take(kept), groups[kept], splits)
     if left_out := len(test) - len(tested):
         plan.notes.append(f"Duplicates left out of the test: {left_out:,} of {len(test):,}.")
     return _warn_of_leaks(plan)
