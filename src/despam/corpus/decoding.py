@@ -10,10 +10,9 @@ from despam.corpus.reading import Reading, Stream
 from despam.errors import CorpusError
 
 _BLOCK = 1 << 18
-_SAMPLE = 1 << 20
-# ASCII is left out: a file that starts as ASCII is best read on as UTF-8.
+_SAMPLE = 1 << 22
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
     *("koi8-r", "mac-roman", "iso8859-1", "gb18030", "big5", "cp949", "cp932", "euc-jp"),
 )
@@ -27,7 +26,8 @@ def encoding_of(stream: Stream, source: str, reading: Reading) -> str | None:
 
     stream.seek(0)
     found = chardet.detect(stream.read(_SAMPLE), max_bytes=_SAMPLE, include_encodings=_ENCODINGS)
-    encoding = found["encoding"]
+    # What starts as ASCII may go on as UTF-8.
+    encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
     if encoding and not encoding.lower().startswith("utf-8"):
         reading.report.note(f"read as {encoding} (--encoding changes that)", source)
     return encoding

@@ -17,14 +17,18 @@ _BY_SUFFIX = {
     **dict.fromkeys(("xlsx", "xlsm", "xlsb", "xls", "ods"), "sheet"),
     **dict.fromkeys(("jsonl", "ndjson", "json"), "jsonl"),
     **dict.fromkeys(("mbox", "mbx"), "mbox"),
-    **{"eml": "mail", "csv": "csv", "tsv": "tsv", "tab": "tsv", "parquet": "parquet"},
+    "eml": "mail",
+    "csv": "csv",
+    "tsv": "tsv",
+    "tab": "tsv",
+    "parquet": "parquet",
     **dict.fromkeys(("md", "rst", "xml", "html", "htm", "py", "ipynb", "sh", "msf"), "other"),
     **dict.fromkeys(("pdf", "docx", "pptx", "odt", "rtf", "msg", "pst", "npz"), "other"),
 }
 # "Note: call me" is no header, so one of the fields must be a mail's.
 _MAIL = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?P<envelope>" + ENVELOPE + rb")?"
-    rb"(?:(?:[!-9;-~]++:|[ \t]|>From ).*+\n)*?"
+    rb"(?:(?:[!-9;-~]++:|[ \t]|>?From ).*+\n)*?"
     rb"(?i:return-path|received|delivered-to|from|subject|message-id|mime-version|content-type):"
 )
 _MBOX = re.compile(rb"(?:\xef\xbb\xbf)?\s*+" + ENVELOPE)

@@ -27,11 +27,15 @@ def read_texts(
     if kind == "parquet":
         return read_table(parquet_rows(stream, source), source, label, reading)
     encoding = None if kind == "other" else encoding_of(stream, source, reading)
-    if encoding is None:
+    is_declared = kind != "other" and (kind is not None or suffix_of(name) in _TEXT_SUFFIXES)
+    if encoding is None and not is_declared:
         return _read_unknown(stream, source, place, reading)
+    encoding = encoding or "utf-8"
     start = read_start(stream, encoding, HEAD)
-    if not start.strip() and kind is None and suffix_of(name) not in _TEXT_SUFFIXES:
-        return _read_unknown(stream, source, place, reading) if not reading.needs_labels else ()
+    if not start and not is_declared:
+        # Thunderbird's empty folders are empty files, but an empty mail must get a verdict.
+        is_mail = place.is_named and not reading.needs_labels
+        return [Example(b"", None, source)] if is_mail else []
     lines = read_lines(stream, encoding, source)
     if kind == "jsonl" or (kind is None and _JSON.match(start)):
         return read_table(json_rows(lines, source), source, label, reading)
@@ -51,8 +55,7 @@ def read_texts(
     if kind == "text":
         reading.report.note("read as one message a file (--format lines changes that)", source)
         text = read_start(stream, encoding, MAX_MESSAGE).strip()
-        if text or not reading.needs_labels:
-            return [Example(text, reading.label(place.label_of_one(name), source), source)]
+        return [Example(text, reading.label(place.label_of_one(name), source), source)]
     return _read_unknown(stream, source, place, reading)
 
 

@@ -12,6 +12,7 @@ from despam.corpus.tables.header import column_names, find_header
 from despam.corpus.tables.rows import Cells, NumberedRow, Rows, filled, text_of, used_width
 from despam.verdict import Label
 
+_EMPTY = ("", None)
 _SAMPLE_ROWS = 100
 _SAMPLE_SIZE = 1 << 22  # Characters, in case the rows are huge.
 
@@ -51,9 +52,9 @@ def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -
         table.rows += 1
         if "" in cells or (rows.names and None in cells):
             for name, cell in zip(names, cells, strict=False):
-                missing[name] = missing.get(name, 0) + (cell in ("", None))
-        if not text and reading.needs_labels:
-            reading.report.skip("rows with no text", f"{source}:{number}")
+                missing[name] = missing.get(name, 0) + (cell in _EMPTY)
+        if not text and reading.needs_labels and (label_at is None or cells[label_at] in _EMPTY):
+            reading.report.skip("rows with neither text nor label", f"{source}:{number}")
             continue
         if label_at is not None:
             value = cells[label_at]
