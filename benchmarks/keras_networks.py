@@ -50,7 +50,7 @@ def train(name, settings, data, is_tuned):
         (keras.optimizers.RMSprop if name in ("rnn", "lstm") else keras.optimizers.Adam)(rate),
         "sparse_categorical_crossentropy" if name == "cnn" else "binary_crossentropy",
         metrics=["accuracy"],
-        **({"jit_compile": True, "steps_per_execution": 8} if is_tuned else {}),
+        steps_per_execution=16 if is_tuned else 1,  # XLA is left off: on a CPU it was slower.
     )
     counts = np.bincount(labels[~held_out])
     balanced = dict(enumerate(counts.sum() / (2 * counts)))

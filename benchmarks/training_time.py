@@ -5,7 +5,7 @@
 Both train on the same words, validation rows, layers and number of epochs, each in a new process,
 one after the other. Imports are not timed. despam's time includes splitting the texts and
 training word2vec, while Keras is handed the results. Keras runs twice: with its defaults, and
-with XLA and several steps a call. The share is of the faster of the two.
+with several steps a call. The share is of the faster of the two.
 """
 
 import argparse

@@ -4,6 +4,8 @@ This is the continuous bag of words with negative sampling. A batch shares its n
 which turns most of the work into one matrix product.
 """
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -16,6 +18,7 @@ from despam.models.word_model import Encoded, Indices
 
 _WINDOW = 2  # Words each side.
 _NEGATIVES = 5  # For each word guessed.
+_PRIOR = -math.log(_NEGATIVES)  # Given, or the first hundreds of steps go into learning it.
 _SHARED_NEGATIVES = 64
 _COMMON_SHARE = 1e-3  # Words commoner than this are guessed less often.
 _BATCH = 1024
@@ -34,8 +37,8 @@ class _Guesser(nn.Module):
         context = functional.embedding(neighbours, self.as_neighbour).mean(1)
         guesses = functional.embedding(torch.cat([words, negatives]), self.as_guess)
         right, wrong = torch.split(guesses, [len(words), len(negatives)])
-        missed = functional.softplus(-(context * right).sum(1)).mean()
-        return missed + _NEGATIVES * functional.softplus(context @ wrong.T).mean()
+        missed = functional.softplus(-(context * right).sum(1) - _PRIOR).mean()
+        return missed + _NEGATIVES * functional.softplus(context @ wrong.T + _PRIOR).mean()
 
 
 def train_word2vec(messages: Encoded, vocabulary_size: int, settings: CnnSettings) -> Scores:
