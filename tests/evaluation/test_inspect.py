@@ -7,20 +7,23 @@ ROWS = [
     ("ham", "see you at the station"),
     ("spam", "see you at the station"),
     ("ham", "我到了"),
-    ("ham", ""),
 ]
 
 
 def test_an_example_counted_by_hand(records, write_corpus):
     (found,) = records("inspect", write_corpus(ROWS))
     assert (found["messages"], found["ham"], found["spam"]) == (6, 2, 4)
-    assert (found["tables"][0]["rows"], found["tables"][0]["missing"]["text"]) == (7, 1)
     exact = {"distinct": 4, "ham": 2, "spam": 2, "repeats": 2, "conflicting": 1}
     assert found["exact_duplicates"] == exact
     assert found["near_duplicates"] == exact | {"distinct": 3, "spam": 1, "repeats": 3}
     assert (found["vocabulary"], found["rare_words"]) == (15, 4)
     assert found["rare_share_of_tokens"] == pytest.approx(4 / 31)
     assert (found["tokens"]["max"], found["characters"]["max"]) == (6, 32)
+
+
+def test_missing_values_are_counted_by_column(records, write_corpus):
+    (table,) = records("inspect", write_corpus([*ROWS, ("ham", "")]))[0]["tables"]
+    assert (table["rows"], table["missing"]) == (7, {"label": 0, "text": 1})
 
 
 def test_the_tokeniser_and_the_rare_threshold_are_options(records, write_corpus):

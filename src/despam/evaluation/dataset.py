@@ -32,7 +32,7 @@ class Dataset:
             messages.append(message)
             labels.append(example.label == "spam")
             sources.append(example.source)
-            texts.append(message.content if message.is_mail else _as_written(example))
+            texts.append(_compared_text(example, message))
         return cls(messages, np.array(labels, bool), sources, texts)
 
     @classmethod
@@ -72,8 +72,10 @@ class Dataset:
         return near_groups(self.texts)
 
 
-def _as_written(example: Example) -> str:
-    """A table's text with the spaces around it, so that counts agree with those of other tools."""
+def _compared_text(example: Example, message: Message) -> str:
+    if message.is_mail:
+        return message.content or message.header
+    # With the spaces around it in its table, so that counts agree with those of other tools.
     cells = example.row.values() if example.row else ()
     written = (cell for cell in cells if isinstance(cell, str) and cell.strip() == example.message)
     return next(written, str(example.message))

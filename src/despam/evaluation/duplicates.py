@@ -92,10 +92,10 @@ def _near_pairs(signatures: _Signatures) -> list[list[int]]:
     for band in signatures.view(np.uint64).T:
         order = np.argsort(band, kind="stable")
         ranked = signatures[order]
-        near = np.flatnonzero((ranked[1:] == ranked[:-1]).sum(axis=1) >= _NEAR)
-        pairs.append(np.sort([order[near], order[near + 1]], axis=0).T)
-    distinct: list[list[int]] = np.unique(np.concatenate(pairs), axis=0).tolist()
-    return distinct
+        shared = (ranked[1:] == ranked[:-1]).sum(axis=1)
+        pairs.append(np.c_[-shared, order[:-1], order[1:]][shared >= _NEAR])
+    nearest_first: list[list[int]] = np.unique(np.concatenate(pairs), axis=0)[:, 1:].tolist()
+    return nearest_first
 
 
 def _merge(signatures: _Signatures, pairs: list[list[int]]) -> Groups:

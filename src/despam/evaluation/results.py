@@ -17,6 +17,7 @@ from despam.evaluation.trials import Trial
 class Result:
     def __init__(self, candidate: Candidate, plan: Plan, trials: list[Trial]) -> None:
         self.name, self.is_baseline = candidate.name, candidate.is_baseline
+        self.uses_starter = bool(candidate.settings.get("starter"))
         self.plan, self.trials = plan, trials
         self.kind, self.history, self.words = trials[0].kind, trials[0].history, trials[0].words
         tested = np.concatenate([trial.tested for trial in trials])

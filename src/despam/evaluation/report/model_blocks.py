@@ -34,7 +34,7 @@ _VERDICTS = ("ham", "unsure", "spam")
 
 
 def format_measure(name: str, value: float) -> str:
-    return f"{value:.3f}" if name in ("one_minus_roca", "log_loss") else percent(value)
+    return f"{value:.3f}" if name in ("one_minus_roca", "log_loss") else percent(value, 2)
 
 
 def format_interval(result: Result, name: str) -> str:
@@ -99,7 +99,7 @@ def _per_class(result: Result) -> Table:
         [
             label,
             *(f"{count:,}" for count in (of.support, *calls[label])),
-            *map(percent, (of.precision, of.recall, of.f1)),
+            *(percent(share, 2) for share in (of.precision, of.recall, of.f1)),
         ]
         for label, of in result.confusion.by_class().items()
     ]

@@ -51,11 +51,8 @@ def evaluation_report(title: str, results: Sequence[Result], *, quotes: bool) ->
         partial(draw_side_by_side, results),
         (10.8, 0.9 + 0.36 * len(models)),
     )
-    notes = list(plan_notes(plan))
-    if any(result.training_seconds is None for result in models):
-        notes.append(Note("A model file's figures hold only if it never saw these messages."))
     tables = _comparison_tables(results)
-    overview = [*notes, _leaders(results), *tables, side_by_side, *_curves(results)]
+    overview = [*_caveats(models), _leaders(results), *tables, side_by_side, *_curves(results)]
     sections = [Section("Comparison", overview)]
     for at, result in enumerate(models, 1):
         prefix = re.sub(r"\W+", "-", f"{at}-{Path(result.name).name}-")
@@ -66,10 +63,12 @@ def evaluation_report(title: str, results: Sequence[Result], *, quotes: bool) ->
 
 def training_report(title: str, model: Model, result: Result, *, quotes: bool) -> Report:
     plan = result.plan
-    notes = list(plan_notes(plan))
-    if not plan.is_held_out:
-        notes.append(Note("These figures flatter the model. For a test, add --test-size 0.2."))
-    measured = [*notes, measure_tiles(result), *error_blocks(result), *_curves([result])]
+    measured = [
+        *_caveats([result]),
+        measure_tiles(result),
+        *error_blocks(result),
+        *_curves([result]),
+    ]
     sections = [Section("On the test" if plan.is_held_out else "On the training data", measured)]
     if quotes:
         sections.append(Section("Mistakes and words", list(insight_blocks(result))))
@@ -80,6 +79,16 @@ def training_report(title: str, model: Model, result: Result, *, quotes: bool) -
 def plan_notes(plan: Plan) -> Iterator[Note]:
     yield from (Note(warning, is_warning=True) for warning in plan.warnings)
     yield from map(Note, plan.notes)
+
+
+def _caveats(models: Sequence[Result]) -> Iterator[Note]:
+    yield from plan_notes(models[0].plan)
+    if not models[0].plan.is_held_out:
+        yield Note("These figures flatter the model. For a test, add --test-size 0.2.")
+    elif any(result.uses_starter for result in models):
+        yield Note("The starter has seen the public corpora: they cannot test it.", is_warning=True)
+    if any(result.training_seconds is None for result in models):
+        yield Note("A model file's figures hold only if it never saw these messages.")
 
 
 def _summary(plan: Plan) -> str:
