@@ -14,7 +14,7 @@ _SAMPLE = 1 << 22
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
-    *("koi8-r", "mac-roman", "iso8859-1", "gb18030", "big5", "cp949", "cp932", "euc-jp"),
+    *("koi8-r", "iso8859-1", "gb18030", "big5", "cp949", "cp932", "euc-jp"),
 )
 
 

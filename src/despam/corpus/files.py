@@ -13,6 +13,7 @@ from despam.corpus.limits import MAX_MESSAGE
 from despam.corpus.mbox import split_mbox
 from despam.corpus.reading import Place, Reading, Stream, Tree
 from despam.corpus.spool import copy_of
+from despam.errors import CorpusError
 from despam.verdict import Label
 
 if TYPE_CHECKING:
@@ -53,6 +54,8 @@ def read_file(
             head += stream.read(MAX_MESSAGE - HEAD)
         return (Example(head, reading.label(place.label_of_one(name), source), source),)
     if kind == "mbox":
+        if b"\n" not in head and b"\r" in head:
+            raise CorpusError(f"{source}: its lines end in CR alone; save it with LF or CRLF")
         return _read_mbox(stream, source, place.label_of_many(name), reading)
     if kind in (*COMPRESSED, *ARCHIVES, "sheet"):
         return _read_container(stream, str(kind), source, name, place, reading, allowance)

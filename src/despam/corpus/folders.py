@@ -80,7 +80,7 @@ def walk(
         for file in sorted(files):
             if file[0] == "." or NOT_MESSAGES.match(file):
                 reading.report.skip("files that are not messages", folder + file)
-            elif file[0] in "TtBbDdPpCc" and reading.needs_labels and _DISCARDED.match(file):
+            elif reading.needs_labels and _DISCARDED.match(file):
                 reading.report.skip("trash and drafts", folder + file)
             else:
                 yield folder + file, file, place

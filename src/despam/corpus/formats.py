@@ -52,7 +52,8 @@ def format_of(name: str, head: bytes, place: Place, given: str | None) -> str | 
         return given or by_suffix
     mail = _MAIL.match(head)
     if mail["envelope"] if mail else _MBOX.match(head):
-        return "mbox" if len(head) == HEAD or SEPARATOR.search(head) else "mail"
+        # Thunderbird's Junk is a mailbox even while it holds one mail.
+        return "mbox" if name.isalpha() or len(head) == HEAD or SEPARATOR.search(head) else "mail"
     return "mail" if mail else by_suffix
 
 

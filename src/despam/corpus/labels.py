@@ -1,6 +1,7 @@
 """The label that a cell's value, or the name of a file or folder, stands for."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from despam.corpus.options import ReadOptions
@@ -45,7 +46,8 @@ def label_of_name(name: str) -> Label | None:
 
 def plain_value(cell: object) -> str:
     """One spelling for `Not Spam` and `not_spam`, and for 1, `1.0` and ` 1`."""
-    text = str(cell).strip().strip("'\"").casefold().removeprefix("__label__")
+    text = unicodedata.normalize("NFKC", str(cell)).casefold().strip()
+    text = text.strip("'\"").removeprefix("__label__").removesuffix(".")
     number = _WHOLE_NUMBER.fullmatch(text)
     return number[1] if number else _PUNCTUATION.sub("", text)
 

@@ -16,7 +16,7 @@ from despam.errors import CorpusError
 from despam.verdict import Label
 
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"[^"\n]*+"\s*+:')
-_FASTTEXT = re.compile(r"\s*+(?:[^\t,;|\n]* )?__label__[^\s,;|]+(?: |\n|\t)")
+_FASTTEXT = re.compile(r"\s*+(?:[^\t,;|\n]* )?__label__[^\s,;|]+\s")
 _TEXT_SUFFIXES = ("txt", "text")
 
 

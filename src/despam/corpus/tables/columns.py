@@ -70,12 +70,12 @@ class Columns:
             or subjects
             or named[1]
             or [column for column in others if any(map(str.isalpha, "".join(self._values(column))))]
-            or others
+            or (others if len(self.names) == 1 or not self.has_header else [])
         )
         if len(found) > 1:
             found = [column for column in found if column in prose] or found
         if len(found) != 1:
-            raise self.unclear("text", found or others)
+            raise self.unclear("text", found or range(len(self.names)))
         return found[0]
 
     def subject(self, text: int) -> int | None:

@@ -8,7 +8,7 @@ from despam.corpus.labels import unknown_label
 from despam.corpus.reading import Reading
 from despam.corpus.report import Table, quoted
 from despam.corpus.tables.columns import Columns
-from despam.corpus.tables.header import column_names, find_header
+from despam.corpus.tables.header import column_names, find_header, headerless_shape
 from despam.corpus.tables.rows import Cells, NumberedRow, Rows, filled, text_of, used_width
 from despam.verdict import Label
 
@@ -104,15 +104,14 @@ def _split_header(
     rows = [cells for _, cells in sample]
     position = find_header(rows, reading)
     if position is None:
-        # The columns are those that every labelled row has; more are text that spilled.
-        labelled = [row for row in rows if len(row) > 1 and any(map(reading.values.get, row))]
-        widths = list(map(used_width, labelled if 2 * len(labelled) >= len(rows) else rows))
-        width = min((width for width in widths if width > 1 or not labelled), default=1)
-        return [str(number + 1) for number in range(width)], None, sample
-    if position:
-        reading.report.skip("the title above the header", source)
-    names = column_names(rows[position])
-    return names, rows[position][: len(names)] if len(names) > 1 else [], sample[position + 1 :]
+        width, start = headerless_shape(rows, reading)
+        names, header = [str(number + 1) for number in range(width)], None
+    else:
+        names, start = column_names(rows[position]), position + 1
+        header = rows[position][: len(names)] if len(names) > 1 else []
+    if start > (header is not None):
+        reading.report.skip("the title above the table", source)
+    return names, header, sample[start:]
 
 
 def _fitted(cells: Cells, width: int, text_at: int, delimiter: str) -> Cells:

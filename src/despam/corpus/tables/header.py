@@ -24,7 +24,7 @@ LABEL_NAMES = re.compile(
 VAGUE_LABEL_NAMES = re.compile("v1|y|(?:e?mail|sms|message)?type|category|kategorie?|类型|구분")
 
 _MAX_TITLE_ROWS = 20
-_NAME = re.compile(r"(?=.{0,40}$)[^\W\d][\w/#()-]*+(?:[ .:]++[\w/#()-]++){0,2}\??")
+_NAME = re.compile(r"(?=.{0,40}$)[^\W\d][\w/#()-]*+(?:[ .:]++[\w/#()-]++)?\??")
 _UNNAMED = re.compile(r"(?:Unnamed: \d+)?")
 
 
@@ -89,6 +89,17 @@ def _are_names(row: Cells, below: Sequence[Cells], reading: Reading) -> bool:
         ):
             return False
     return True
+
+
+def headerless_shape(rows: Sequence[Cells], reading: Reading) -> tuple[int, int]:
+    """The number of columns that all rows have (more is spilt text), and the first row of data."""
+    labelled = [row for row in rows if used_width(row) > 1 and any(map(reading.values.get, row))]
+    if not labelled or 2 * len(labelled) < len(rows):
+        return min(map(used_width, rows), default=1), 0
+    start = rows.index(labelled[0])
+    # Where labels come last, a lone cell is rather a text that lacks its label.
+    is_titled = reading.values.get(labelled[0][0]) and all(used_width(r) == 1 for r in rows[:start])
+    return min(map(used_width, labelled)), start if is_titled else 0
 
 
 def column_names(header: Cells) -> list[str]:

@@ -42,9 +42,9 @@ def _choose(workbook: CalamineWorkbook, source: str, reading: Reading) -> Calami
             raise CorpusError(
                 f"{source} has no sheet {quoted(wanted)}; give --sheet one of {listed(names)}"
             )
-        return workbook.get_sheet_by_index(position)
+        return workbook.get_sheet_by_index(position, load_merged_cells=False)
     sheets = [
-        workbook.get_sheet_by_name(sheet.name)
+        workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
         for sheet in workbook.sheets_metadata
         if sheet.visible == SheetVisibleEnum.Visible
     ]
