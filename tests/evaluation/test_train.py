@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -72,6 +74,17 @@ def test_the_data_is_never_overwritten(despam, write_corpus):
     corpus = write_corpus([("spam", "cheap loans"), ("ham", "see you soon")])
     despam("train", corpus, *BAYES, "-o", corpus, code=2)
     assert "cheap loans" in corpus.read_text()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="makes a named pipe")
+def test_a_link_or_a_pipe_is_never_replaced(despam, examples, tmp_path):
+    link, pipe = tmp_path / "link", tmp_path / "pipe"
+    link.symlink_to(tmp_path / "elsewhere")
+    os.mkfifo(pipe)
+    for path in (link, pipe):
+        assert "name a file" in despam("train", examples, *BAYES, "-o", path, code=2).stderr
+    assert link.is_symlink()
+    assert pipe.is_fifo()
 
 
 def test_a_damaged_model_file_is_refused_by_name(despam, examples, model):

@@ -86,7 +86,13 @@ class Outputs(OptionGroup):
         for path in filter(None, (self.report, self.figures, *others)):
             if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
                 raise click.UsageError(f"cannot write {path}: {path.parent} is no writable folder")
-            if path != self.figures and path.resolve() in taken:
+        for path in filter(None, (self.report, *others)):
+            # The new file takes the old one's place, which would destroy a link or a device.
+            if path.is_symlink() or (path.exists() and not path.is_file()):
+                raise click.UsageError(
+                    f"cannot write {path}: it is a link or a device; name a file"
+                )
+            if path.resolve() in taken:
                 raise click.UsageError(f"{path} is also read or written by this command; rename it")
             taken.add(path.resolve())
         if self.report or self.figures:

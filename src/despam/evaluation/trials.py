@@ -45,7 +45,10 @@ class Trial:
 
 
 def run_job(job: Job) -> Trial:
-    return train_and_test(job)[1]
+    try:
+        return train_and_test(job)[1]
+    except ModelError as error:
+        raise ModelError(f"{job.candidate.name}: {error}") from error
 
 
 def train_and_test(job: Job) -> tuple[Model | Majority, Trial]:
@@ -55,7 +58,7 @@ def train_and_test(job: Job) -> tuple[Model | Majority, Trial]:
     test = job.dataset.take(job.test)
     trial = _score_then_learn(model, job) if job.is_online else _fit_then_score(model, job, test)
     if not np.isfinite(trial.scores).all():
-        raise ModelError(f"{job.candidate.name} gave scores that are not numbers; train it again")
+        raise ModelError("the model gave scores that are not numbers; train it again")
     if isinstance(model, Model):
         trial.kind, trial.thresholds, trial.history = model.name, model.thresholds, model.history
         if job.finds_extremes:

@@ -26,8 +26,8 @@ HEADINGS = {
     "recall": "Recall",
     "f1": "F1",
     "one_minus_roca": "(1-ROCA)%",
-    "caught_at_0.1": "At 0.1% lost",
-    "caught_at_1": "At 1% lost",
+    "caught_at_0.1": "At 0.1%",
+    "caught_at_1": "At 1%",
     "log_loss": "Log loss",
 }
 _VERDICTS = ("ham", "unsure", "spam")

@@ -130,24 +130,19 @@ def _comparison_tables(results: Sequence[Result]) -> Iterator[Table]:
         "At the threshold of 0.5" + (", pooled over the splits" if is_pooled else ""),
         ["Model", *(HEADINGS[name] for name in _AT_THRESHOLD)],
         [_row(result, results, _AT_THRESHOLD) for result in results],
-        "Under a figure is its 95% interval. The last two rows are baselines, which read no word.",
+        "Under each figure is its 95% interval. The last two rows are baselines.",
         is_wide=True,
     )
     yield Table(
         "Ranking and speed",
         ["Model", *(HEADINGS[name] for name in _RANKING), "Training", "Messages/s"],
         [_row(result, results, _RANKING) + _speed(result) for result in results],
-        "(1-ROCA)%: spam-ham pairs ranked wrongly. At 1% lost: spam caught if 1% of ham may go.",
+        "(1-ROCA)%: pairs ranked wrongly. At 1%: spam caught when 1% of ham is lost.",
         is_wide=True,
     )
     if is_pooled:
         names = (*_AT_THRESHOLD, "one_minus_roca")
-        rows = []
-        for result in results:
-            spread = result.over_splits()
-            texts = [" ± ".join(format_measure(name, x) for x in spread[name]) for name in names]
-            cells = [result.name, *(text.replace("% ±", " ±") for text in texts)]
-            rows.append([Cell(text, is_muted=result.is_baseline) for text in cells])
+        rows = [_spread_row(result, names) for result in results]
         title = f"Mean and standard deviation of the {len(results[0].trials)} splits"
         yield Table(title, ["Model", *(HEADINGS[name] for name in names)], rows, is_wide=True)
 
@@ -159,6 +154,16 @@ def _row(result: Result, results: Sequence[Result], names: Sequence[str]) -> lis
         is_best = value == _best(results, name)
         interval = "" if result.is_baseline else format_interval(result, name)
         cells.append(Cell(format_measure(name, value), interval, is_best, result.is_baseline))
+    return cells
+
+
+def _spread_row(result: Result, names: Sequence[str]) -> list[Cell]:
+    spread = result.over_splits()
+    cells = [Cell(result.name, is_muted=result.is_baseline)]
+    for name in names:
+        mean, deviation = (format_measure(name, value) for value in spread[name])
+        detail = "" if result.is_baseline else f"± {deviation.rstrip('%')}"
+        cells.append(Cell(mean, detail, is_muted=result.is_baseline))
     return cells
 
 
