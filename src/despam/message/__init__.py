@@ -11,7 +11,7 @@ RawMessage = str | bytes
 def parse(raw: RawMessage) -> Message:
     """Read any message, however broken."""
     if isinstance(raw, str):
-        text = raw[:MAX_TEXT].strip()
+        text = raw.strip()[:MAX_TEXT].replace("\r\n", "\n")
         # A lone surrogate could be neither printed nor stored.
         return Message(text if text.isascii() else text.encode(errors="replace").decode())
     if isinstance(raw, bytes):

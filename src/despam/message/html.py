@@ -1,12 +1,12 @@
 """Reads HTML as its reader sees it."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from despam.message.css import WHITE, hiding_selectors, read_style
 from despam.message.links import MAX_LINKS, link_host, shown_host
 
 if TYPE_CHECKING:
-    from turbohtml import Document, Element
+    from turbohtml import Document, Element, Node
 
 MAX_HTML = 300_000  # Characters. Gmail clips a mail at a third of this.
 
@@ -48,8 +48,8 @@ def read_html(source: str) -> Page:
 def _visible_text(document: "Document") -> str:
     document.strip_tags(f":not({_BLOCKS})")
     for comment in document.xpath_iter("//comment()"):
-        comment.extract()
-    document.root.normalize()
+        cast("Node", comment).extract()
+    cast("Element", document.root).normalize()
     return "\n".join(document.stripped_strings)
 
 

@@ -8,6 +8,7 @@ from despam.message.html import read_html
 from despam.message.links import MAX_LINKS, links_in_text
 from despam.message.mime import MAX_PARTS, Part, leaves, split_header
 from despam.message.record import MAX_TEXT, Message
+from despam.message.signals import find_signals
 
 MAX_MAIL = 1_000_000  # Bytes of the body that are read. The text comes before the attachments.
 _MAX_ATTACHMENTS = 20
@@ -34,6 +35,7 @@ def parse_mail(raw: bytes) -> Message:
     for shown in (pages, plain, attached_texts):
         if shown and not message.text:
             _read_body(message, shown)
+    message.signals = find_signals(message)
     return message
 
 

@@ -24,6 +24,7 @@ class Message:
     attachments: tuple[str, ...] = ()  # Each one's type and file name.
     hidden_length: int = 0  # Letters in the HTML that the reader is not shown.
     authentication: tuple[str, ...] = ()  # Authentication-Results fields, newest first.
+    signals: tuple[str, ...] = ()  # What the facts above say together; see signals.py.
 
     @property
     def content(self) -> str:

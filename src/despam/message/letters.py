@@ -1,0 +1,60 @@
+"""What a character is once any disguise is taken off."""
+
+import unicodedata
+from enum import IntEnum
+
+
+class Kind(IntEnum):
+    INVISIBLE = 1
+    BREAK = 2  # No character: the padding between two messages.
+    SPACE = 3
+    SYMBOL = 4
+    DIGIT = 5
+    LOWER = 6
+    UPPER = 7
+    UNSPACED = 8  # A letter of a script whose words are not told apart by spaces.
+
+
+_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
+_UNSPACED_SCRIPTS = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
+
+
+def plain_character(character: str) -> tuple[Kind, str]:
+    """Its kind, and the lower-case letter that it looks like.
+
+    Real Russian or Greek is folded too, the same way each time, so it loses nothing.
+    """
+    category = unicodedata.category(character)
+    if character.isspace() or character in _BLANK_LETTERS:
+        return Kind.SPACE, " "
+    if category in ("Cc", "Cf", "Cs", "Me") or _is_ornament(character, category):
+        return Kind.INVISIBLE, ""
+    compatible = unicodedata.normalize("NFKC", character)
+    plain = compatible if len(compatible) == 1 else character
+    if plain.isdecimal():
+        return Kind.DIGIT, str(unicodedata.decimal(plain))
+    if not plain.isalpha() and category[0] != "M":
+        return Kind.SYMBOL, plain
+    is_wide = unicodedata.east_asian_width(plain) == "W"
+    if is_wide or unicodedata.name(plain, "").startswith(_UNSPACED_SCRIPTS):
+        return Kind.UNSPACED, plain
+    return Kind.UPPER if plain.isupper() else Kind.LOWER, _look_alike(plain).lower()[0]
+
+
+def _is_ornament(character: str, category: str) -> bool:
+    """Accents, strokes and variation selectors, but not the vowel signs of Asian scripts."""
+    return category == "Mn" and unicodedata.name(character, "").startswith(
+        ("COMBINING", "VARIATION", "MONGOLIAN FREE")
+    )
+
+
+def _look_alike(letter: str) -> str:
+    unaccented = unicodedata.normalize("NFD", letter)[0]
+    if unaccented.isascii():
+        return unaccented
+    import disarm  # Slow to import, and Western languages do without it.
+
+    found = disarm.canonicalize(letter)
+    if letter in "ІΙӀ":  # These pass for l as well, but stand in for I.
+        return "I"
+    return found if len(found) == 1 and found.isalpha() else letter

@@ -1,0 +1,1 @@
+"""The default model: hashed n-grams, weighed by a margin learner that learns as it goes."""

@@ -1,0 +1,95 @@
+"""All that one teacher, the site or a user, has taught. A change to a layer is a layer too."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from despam.models.base import Scores
+from despam.models.online.features import SLOTS, TEXT, Features
+from despam.models.online.sparse import Sparse
+from despam.models.online.table import Table
+from despam.models.online.weights import Floats, unpack
+
+_LOG_ODDS_PER_MARGIN = 5.0
+_OPENING_DISCOUNT = 0.5  # A text's worst opening counts if it is this much worse than the whole.
+_ONE_SIDED_MARGIN = 0.9  # What wanted mail scores, merely for being mail, if only spam was taught.
+_FEW = 3
+
+
+class Layer:
+    def __init__(self) -> None:
+        self.table = Table()
+        self.votes = Sparse()  # For fingerprints of corrections: spam above zero, ham below.
+        self.counts = np.zeros((2, 2), np.int64)  # Examples, by is_mail and then by is_spam.
+        self._all_weights: Floats | None = None
+        self._unpacked = 0
+
+    @classmethod
+    def total(cls, layers: Iterable["Layer"]) -> Self:
+        total = cls()
+        for layer in layers:
+            total.add(layer)
+        return total
+
+    def __bool__(self) -> bool:
+        return bool(self.counts.any())
+
+    def add(self, change: "Layer") -> None:
+        self.table.add(change.table)
+        if len(change.votes.keys):
+            self.votes = Sparse.total([self.votes, change.votes])
+        self.counts = self.counts + change.counts
+        self._all_weights, self._unpacked = None, 0
+
+    @property
+    def nbytes(self) -> int:
+        return sum(tensor.nbytes for tensor in self.tensors().values())
+
+    def evidence(self, is_mail: bool) -> int:
+        """How well it knows this kind of message: the size of the smaller class."""
+        return min(self.counts[int(is_mail)].tolist())  # type: ignore[no-any-return]
+
+    def log_odds(self, features: Features) -> Scores:
+        sums = features.sums(self._weights(features.slots))
+        openings = features.openings(sums)
+        margins = (sums[:, :TEXT] * features.values[:, :TEXT]).sum(axis=1)
+        margins += np.maximum(openings[:, -1], openings.max(axis=1) - _OPENING_DISCOUNT)
+        hams, spams = self.counts[int(features.is_mail)].tolist()
+        # What was learned from mail is only a hint about texts, and the other way round.
+        gain = _LOG_ODDS_PER_MARGIN if hams + spams else _LOG_ODDS_PER_MARGIN / 4
+        if not hams + spams:
+            hams, spams = self.counts.sum(axis=0).tolist()
+        unearned = margins.clip(-_one_sidedness(hams, spams), _one_sidedness(spams, hams))
+        log_odds: Scores = gain * (margins - 0.9 * unearned)
+        return log_odds
+
+    def tensors(self) -> dict[str, NDArray[Any]]:
+        amounts = self.table.amounts
+        table = amounts._asdict() if isinstance(amounts, Sparse) else {"amounts": amounts}
+        return {**table, "counts": self.counts, "voted": self.votes[0], "votes": self.votes[1]}
+
+    @classmethod
+    def from_tensors(cls, tensors: dict[str, NDArray[Any]]) -> Self:
+        layer, amounts = cls(), tensors["amounts"]
+        layer.table = Table(Sparse(tensors["keys"], amounts) if "keys" in tensors else amounts)
+        layer.votes = Sparse(tensors["voted"], tensors["votes"])
+        layer.counts = tensors["counts"]
+        return layer
+
+    def _weights(self, slots: NDArray[np.intp]) -> Floats:
+        if self._all_weights is not None:
+            return self._all_weights.take(slots, mode="wrap")
+        hams, spams = self.counts.sum(axis=0).tolist()
+        self._unpacked += len(slots)
+        # Unpack the whole table once doing it piece by piece has cost as much.
+        if self._unpacked > SLOTS and not isinstance(self.table.amounts, Sparse):
+            pieces = np.split(self.table.amounts, 32)
+            self._all_weights = np.concatenate([unpack(each, hams, spams)[0] for each in pieces])
+        return unpack(self.table.take(slots), hams, spams).weights
+
+
+def _one_sidedness(examples: int, counterexamples: int) -> float:
+    """The margin that a class gets from features which are merely common."""
+    return _ONE_SIDED_MARGIN * examples / (examples + _FEW) * _FEW / (counterexamples + _FEW)

@@ -1,0 +1,42 @@
+"""A whole number for each slot, held in memory in proportion to how many are set."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from despam.models.online.features import SLOTS
+from despam.models.online.sparse import Amounts, Sparse
+
+_DENSE_FROM = SLOTS // 8  # Look-ups are much faster from here on, for at most five times the room.
+
+
+class Table:
+    def __init__(self, amounts: Sparse | Amounts | None = None) -> None:
+        self.amounts = Sparse() if amounts is None else amounts
+
+    def take(self, slots: NDArray[Any]) -> Amounts:
+        if isinstance(self.amounts, Sparse):
+            return self.amounts.take(slots)
+        return self.amounts.take(slots, mode="wrap")
+
+    def add_at(self, slots: NDArray[Any], amounts: Amounts) -> None:
+        if isinstance(self.amounts, Sparse) and len(self.amounts.keys) + len(slots) < _DENSE_FROM:
+            self.amounts = Sparse.total([self.amounts, (slots, amounts)])
+        else:
+            np.add.at(self._made_dense(), slots, amounts)
+
+    def add(self, other: "Table") -> None:
+        if isinstance(other.amounts, Sparse):
+            self.add_at(*other.amounts)
+        else:
+            self._made_dense()[:] += other.amounts
+
+    def _made_dense(self) -> Amounts:
+        if isinstance(self.amounts, Sparse):
+            dense = np.zeros(SLOTS, np.int64)
+            dense[self.amounts.keys] = self.amounts.amounts
+            self.amounts = dense
+        elif not self.amounts.flags.writeable:
+            self.amounts = self.amounts.copy()
+        return self.amounts
