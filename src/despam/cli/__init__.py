@@ -28,6 +28,8 @@ _COMMANDS = {
     "inspect": "inspect:inspect",
     "train": "train:train",
     "evaluate": "evaluate:evaluate",
+    "serve": "serve:serve",
+    "imap": "imap:imap",
 }
 
 
@@ -61,7 +63,7 @@ class _Commands(click.Group):
             say_error(str(error))
         except OSError as error:
             say_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-        ctx.exit(EXIT_ERROR)
+        raise click.exceptions.Exit(EXIT_ERROR)
 
 
 @click.group("despam", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

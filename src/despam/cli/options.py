@@ -1,8 +1,14 @@
 """Options that mean the same wherever they appear."""
 
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from despam.spam_filter import SpamFilter
 
 store_option = click.option(
     "--store",
@@ -36,3 +42,23 @@ trust_option = click.option(
     help="Believe the Authentication-Results of this server, such as mx.google.com.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    return lambda command: reduce(lambda done, option: option(done), reversed(options), command)
+
+
+# These reach a command under the names that SpamFilter takes.
+store_options = _together(store_option, user_option)
+filter_options = _together(store_options, model_option, starter_option, trust_option)
+
+
+def open_filter(options: dict[str, Any]) -> "SpamFilter":
+    """Take the filter's own options out of a command's, and close it when the command ends."""
+    from despam.spam_filter import SpamFilter  # NumPy is slow to import, and --help needs none.
+
+    names = options.keys() & {"store", "user", "model", "starter", "trusted_servers"}
+    spam_filter = SpamFilter(**{name: options.pop(name) for name in names})
+    return click.get_current_context().with_resource(spam_filter)

@@ -11,6 +11,7 @@ import click
 from despam.cli.corpus_options import labelled_data
 from despam.cli.options import json_option
 from despam.cli.terminal import json_line, say
+from despam.files import replaceable
 
 if TYPE_CHECKING:
     from despam.evaluation.report.blocks import Report
@@ -83,16 +84,10 @@ class Outputs(OptionGroup):
     def check(self, inputs: Iterable[str | Path], *others: Path | None) -> None:
         """Refuse now what would fail, or destroy a file, after a long training."""
         taken = {Path(path).resolve() for path in inputs}
-        for path in filter(None, (self.report, self.figures, *others)):
-            if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-                raise click.UsageError(f"cannot write {path}: {path.parent} is no writable folder")
+        if self.figures and not os.access(self.figures.parent, os.W_OK):
+            raise click.UsageError(f"cannot write {self.figures}: its parent is no writable folder")
         for path in filter(None, (self.report, *others)):
-            # The new file takes the old one's place, which would destroy a link or a device.
-            if path.is_symlink() or (path.exists() and not path.is_file()):
-                raise click.UsageError(
-                    f"cannot write {path}: it is a link or a device; name a file"
-                )
-            if path.resolve() in taken:
+            if replaceable(path) in taken:
                 raise click.UsageError(f"{path} is also read or written by this command; rename it")
             taken.add(path.resolve())
         if self.report or self.figures:
