@@ -16,6 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from scipy.special import expit
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -24,6 +25,8 @@ from despam.corpus import read_corpus
 from despam.evaluation.dataset import Dataset
 from despam.evaluation.measures import measure
 from despam.evaluation.plans import Keep, plan_hold_out
+from despam.message import parse
+from despam.models.file import load_model
 from despam.models.registry import MODEL_NAMES
 
 MEASURES = ("accuracy", "precision", "recall", "f1")
@@ -58,16 +61,16 @@ class Bench(NamedTuple):
         for record in despam(folder, *command):
             print_row(record["model"], record)
 
-    def check(self, folder, arguments, model, samples, flag=()):
-        """Train a model file, and print its verdict on each sample."""
+    def check(self, folder, arguments, model, samples):
+        """Train a model file, and print its verdict on each sample: a text, or a mail's path."""
+        raw = [each.read_bytes() if isinstance(each, Path) else each for each in samples]
         for name in (name for name in (model, "online") if name in self.models):
             path = self.scratch / f"{name}.model"
             despam(folder, "train", *arguments.split(), "--model", name, "-o", path)
-            inputs = [part for sample in samples for part in (*flag, sample)]
-            verdicts = despam(folder, "check", "--model", path, *inputs)
-            print(f"\n| Sample | `{name}` | P(spam) |\n|---|---|---|")
-            for sample, verdict in zip(samples, verdicts, strict=True):
-                print(f"| {sample} | {verdict['label']} | {verdict['probability']:.2%} |")
+            probabilities = expit(load_model(path).score(list(map(parse, raw))))
+            print(f"\n| Sample | P(spam) by {name} |\n|---|---|")
+            for sample, probability in zip(samples, probabilities, strict=True):
+                print(f"| {getattr(sample, 'name', sample)} | {probability:.2%} |")
 
 
 def despam(folder, *arguments):
@@ -100,13 +103,13 @@ def svm(bench):
     folder = bench.data / "vectors/ex6"
     for duplicates in ("--keep-duplicates", ""):
         bench.evaluate(folder, f"{VECTORS} --test spamTest.mat {duplicates}", ["svm"])
-    bench.check(folder, VECTORS, "svm", SAMPLES)
+    bench.check(folder, VECTORS, "svm", [folder / name for name in SAMPLES])
 
 
 def networks(bench):
     folder = bench.data / "text/uci-sms"
     bench.evaluate(folder, "spam.csv --repeats 5", ["dense", "rnn", "lstm"])
-    bench.check(folder, "spam.csv", "dense", SMS_SAMPLES, ["--text"])
+    bench.check(folder, "spam.csv", "dense", SMS_SAMPLES)
 
 
 def cnn(bench):

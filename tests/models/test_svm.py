@@ -71,6 +71,15 @@ def test_a_clue_is_what_the_score_loses_without_the_word(kernel):
     assert clues["prize"] == pytest.approx(whole - without)
 
 
+def test_a_link_amid_chinese_is_quoted_alone(vocabulary, vectors):
+    model = trained(
+        "svm", (vector_messages(vectors[0], vocabulary), vectors[1]), vocabulary=vocabulary
+    )
+    assert [clue.text for clue in model.explain(parse("请点击http://a.example/b领取"))] == [
+        "http://a.example/b"
+    ]
+
+
 def test_probabilities_admit_noisy_labels():
     messages, is_spam = examples(900)
     is_spam ^= np.random.default_rng(0).random(900) < 0.2

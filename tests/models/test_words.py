@@ -23,7 +23,8 @@ def test_splits_any_script(text, words):
 
 
 def test_pairs_and_punctuation_are_options():
-    assert split_words("免费，领", pairs=True) == ["免", "费", "免费", "领"]
+    assert split_words("免费，领", grams="both") == ["免", "费", "免费", "领"]
+    assert split_words("免费，领", grams="pairs") == ["免费", "领"]
     assert split_words("【免】 ok!", punctuation=True) == ["【", "免", "】", "ok", "!"]
 
 

@@ -60,7 +60,7 @@ class BayesModel(WordModel, IncrementalModel):
         return state
 
     def _tokenise(self, text: str) -> Words:
-        words = split_words(text, pairs=True)
+        words = split_words(text, grams="pairs")  # Characters too would count the evidence twice.
         if self.settings.stemmer == "final-s":
             return [word.removesuffix("s") or word for word in words]
         return porter_stems(words) if self.settings.stemmer == "porter" else words

@@ -44,7 +44,7 @@ class SvmModel(WordModel):
             text = pattern.sub(replacement, text)
         if "@" in text:
             text = _ADDRESS.sub(" emailaddr ", text)
-        words = dict.fromkeys(split_words(text, pairs=True))
+        words = dict.fromkeys(split_words(text, grams="both"))
         return porter_stems([word for word in words if len(word) > 1 or not word.isascii()])
 
     def _words(self, message: Message) -> Words:

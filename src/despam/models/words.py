@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
+from typing import Any, Literal
 
 from despam.extras import needs_extra
 
 Tokeniser = Callable[[str], list[str]]
+Grams = Literal["characters", "pairs", "both"]
 
 _CHINESE = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # A character is a syllable in these: Chinese, kana and Hangul.
@@ -18,6 +19,7 @@ _UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
 # The accents and vowel signs that \w leaves out: Latin, Hebrew, Arabic and Indic.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _MAX_WORD = 40  # Characters. Longer runs are codes, and would carry private text into a model.
+_MAX_QUOTE = 80
 
 _ASCII_WORD = re.compile(f"[a-z0-9']{{1,{_MAX_WORD}}}|[$]")
 _ASCII_WORD_OR_PUNCTUATION = re.compile(_ASCII_WORD.pattern + r"|[!-~]")
@@ -25,20 +27,21 @@ _RUN = re.compile(
     f"([{_SYLLABLES}]+)|([{_UNSPACED}]+)"
     f"|((?:[^\\W_{_SYLLABLES}{_UNSPACED}]|['{_MARKS}]){{1,{_MAX_WORD}}})|(\\S)"
 )
+_ASCII_RUN = re.compile("[!-~]+")  # Such as a link amid Chinese.
 _CHINESE_CHARACTER = re.compile(f"[{_CHINESE}]")
 _KERAS_SEPARATORS = str.maketrans(dict.fromkeys('!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n', " "))
 
 
-def split_words(text: str, *, pairs: bool = False, punctuation: bool = False) -> list[str]:
+def split_words(text: str, *, grams: Grams = "characters", punctuation: bool = False) -> list[str]:
     """The lower-case words, currency signs and emoji of a text, in order.
 
-    Chinese, Japanese and Korean give their characters, and with `pairs` each two neighbours as
-    well, for models that do not see order. Thai and its like give overlapping pairs of letters.
+    Chinese, Japanese and Korean give their characters, overlapping pairs of them, or both: pairs
+    are for models that do not see order. Thai and its like always give pairs of letters.
     """
     if text.isascii():
         return (_ASCII_WORD_OR_PUNCTUATION if punctuation else _ASCII_WORD).findall(text.lower())
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
-    return _pieces(text, pairs, punctuation)
+    return _pieces(text, grams, punctuation)
 
 
 def keras_words(text: str) -> list[str]:
@@ -58,23 +61,23 @@ def porter_stems(words: list[str]) -> list[str]:
 
 def as_written(text: str, tokenise: Tokeniser) -> dict[str, str]:
     """For each word that `tokenise` makes of a text, the shortest piece that it came from."""
-    pieces = dict.fromkeys([*_pieces(text, pairs=True, punctuation=True), *text.split()])
+    pieces = dict.fromkeys([*_pieces(text, "both", True), *_ASCII_RUN.findall(text), *text.split()])
     written: dict[str, str] = {}
     for piece in sorted(pieces, key=len):
         for word in tokenise(piece):
-            written.setdefault(word, piece)
+            written.setdefault(word, piece[:_MAX_QUOTE])
     return written
 
 
-def _pieces(text: str, pairs: bool, punctuation: bool) -> list[str]:
+def _pieces(text: str, grams: Grams, punctuation: bool) -> list[str]:
     pieces: list[str] = []
     for syllables, letters, word, sign in _RUN.findall(text):
         if word:
             pieces.append(word)
-        elif letters:
-            pieces += _pairs(letters) or [letters]
+        elif run := letters or (grams == "pairs" and syllables):
+            pieces += _pairs(run) or [run]
         elif syllables:
-            pieces += [*syllables, *_pairs(syllables)] if pairs else syllables
+            pieces += [*syllables, *_pairs(syllables)] if grams == "both" else syllables
         elif unicodedata.category(sign).startswith(("S", "P") if punctuation else ("Sc", "So")):
             pieces.append(sign)
     return pieces

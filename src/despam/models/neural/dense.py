@@ -11,7 +11,7 @@ from despam.models.word_model import Indices
 class DenseModel(NetworkModel):
     name = "dense"
     Settings = DenseSettings
-    _sees_order = False
+    _grams = "both"
 
     def _forward(self, words: Indices, lengths: Indices) -> Scores:
         is_word = np.arange(words.shape[1]) < lengths[:, None]

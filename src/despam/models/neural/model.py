@@ -13,7 +13,7 @@ from despam.models.base import IsSpam, Scores
 from despam.models.neural.batches import Sequences
 from despam.models.recipes import NetworkSettings
 from despam.models.word_model import Encoded, Indices, WordModel, Words, common_words, index_of
-from despam.models.words import split_words
+from despam.models.words import Grams, split_words
 
 UNKNOWN = "<unknown>"  # At index 0. It stands for any rare word, and for a message with no words.
 
@@ -25,7 +25,7 @@ class NetworkModel(WordModel):
     """`_tensors` holds the parameters of the PyTorch module of the same name, under their names."""
 
     settings: NetworkSettings
-    _sees_order: ClassVar[bool] = True
+    _grams: ClassVar[Grams] = "characters"
 
     @abstractmethod
     def _forward(self, words: Indices, lengths: Indices) -> Scores:
@@ -38,7 +38,7 @@ class NetworkModel(WordModel):
 
     def _tokenise(self, text: str) -> Words:
         # One phone number says little about the next, but its shape does.
-        return split_words(_DIGIT.sub("0", text), pairs=not self._sees_order, punctuation=True)
+        return split_words(_DIGIT.sub("0", text), grams=self._grams, punctuation=True)
 
     def _words(self, message: Message) -> Words:
         length = self.settings.max_length
