@@ -1,8 +1,7 @@
 """The filter: what every entrance calls, so that all give the same verdicts."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import replace
 from itertools import islice
 from os import PathLike
@@ -14,7 +13,7 @@ from despam.message import Message, RawMessage
 from despam.message.identity import identity
 from despam.rules import Action, sender_pattern
 from despam.store import SITE, Store, layer_name
-from despam.store.records import Learned, Status, StoredExample
+from despam.store.records import Counted, Learned, Status, StoredExample
 from despam.verdict import Explanation, Label, Thresholds, Verdict
 
 _CHECKED_AT_ONCE = 256
@@ -75,23 +74,23 @@ class SpamFilter:
         return self.check_many([message])[0]
 
     def check_many(self, messages: Iterable[RawMessage]) -> list[Verdict]:
-        if isinstance(messages, RawMessage):
-            raise TypeError("check_many takes several messages; for one, call check")
         verdicts: list[Verdict] = []
-        parsed = map(self._judge.read, messages)
+        parsed = self._read_many(messages, "check")
         while batch := list(islice(parsed, _CHECKED_AT_ONCE)):
-            with self._current_judge() as judge:
-                verdicts += judge.verdicts(batch)
+            verdicts += self.frozen().verdicts(batch)
         return verdicts
 
     def explain(self, message: RawMessage) -> Explanation:
-        with self._current_judge() as judge:
-            return judge.explain(judge.read(message))
+        return self.frozen().explain(self._judge.read(message))
 
     def frozen(self) -> Judge:
-        """A copy of what it knows now, to be sent to other processes."""
-        with self._current_judge() as judge:
-            return replace(judge, layers=deepcopy(judge.layers))
+        """What it knows now. Later lessons leave it as it is, and it can go to other processes."""
+        judge = self._judge
+        if judge.model:
+            return judge
+        known = self.store.current([SITE, self._layer] if self._layer else [SITE])
+        layers, rules = [each.layer for each in known], [each.rules for each in known]
+        return Judge(None, judge.uses_starter, layers, rules, judge.trusted_servers)
 
     def learn(self, message: RawMessage, label: Label) -> bool:
         """Teach one message, at once. Returns whether that changed anything."""
@@ -108,12 +107,18 @@ class SpamFilter:
         return bool(self.forget_many([message]))
 
     def forget_many(self, messages: Iterable[RawMessage]) -> int:
-        return self.forget_ids(identity(self._judge.read(message)).hex() for message in messages)
+        return self.forget_ids(identity(each).hex() for each in self._read_many(messages, "forget"))
 
     def forget_ids(self, ids: Iterable[str]) -> int:
         """Forget examples by the ids that `examples` gives. Returns how many there were."""
         self._refuse_if_frozen()
-        return self.store.forget(self._layer, set(map(bytes.fromhex, ids)))
+        return self.store.forget(self._layer, set(map(_identity, ids)))
+
+    def forget_user(self, user: str) -> Counted:
+        """Erase a user: their examples, their rules, all that these taught, and their name."""
+        if not user:
+            raise DespamError("name the user to erase; the site cannot be erased")
+        return self.store.erase(layer_name(user))
 
     def examples(self, limit: int = 50, offset: int = 0) -> list[StoredExample]:
         """What this user, or else the site, has taught, newest first."""
@@ -124,8 +129,7 @@ class SpamFilter:
 
     def rules(self) -> dict[str, Action]:
         """This user's rules, or else the site's, by address or domain."""
-        with self.store.current([self._layer]) as (known,):
-            return dict(known.rules)
+        return dict(self.store.current([self._layer])[0].rules)
 
     def allow(self, sender: str) -> None:
         self.store.set_rule(self._layer, sender_pattern(sender), "allow")
@@ -134,26 +138,27 @@ class SpamFilter:
         self.store.set_rule(self._layer, sender_pattern(sender), "block")
 
     def remove_rule(self, sender: str) -> bool:
-        return self.store.remove_rule(self._layer, sender_pattern(sender))
+        return self.store.set_rule(self._layer, sender_pattern(sender), None)
 
-    @contextmanager
-    def _current_judge(self) -> Iterator[Judge]:
-        judge = self._judge
-        if judge.model:
-            yield judge
-            return
-        with self.store.current([SITE, self._layer] if self._layer else [SITE]) as known:
-            layers, rules = [each.layer for each in known], [each.rules for each in known]
-            yield Judge(None, judge.uses_starter, layers, rules, judge.trusted_servers)
+    def _read_many(self, messages: Iterable[RawMessage], verb: str) -> Iterator[Message]:
+        if isinstance(messages, RawMessage):
+            raise TypeError(f"{verb}_many takes several messages; for one, call {verb}")
+        return map(self._judge.read, messages)
 
     def _is_misjudged(self, message: Message, is_spam: bool) -> bool:
-        with self._current_judge() as judge:
-            verdict = replace(judge, rules=()).verdicts([message])[0]
+        verdict = replace(self.frozen(), rules=()).verdicts([message])[0]
         return verdict.label != ("spam" if is_spam else "ham")
 
     def _refuse_if_frozen(self) -> None:
         if self._judge.model:
             raise ModelError("a model file cannot learn or forget; make a new one: despam train")
+
+
+def _identity(example_id: str) -> bytes:
+    try:
+        return bytes.fromhex(example_id)
+    except ValueError:
+        raise DespamError(f"{example_id!r} is not an example's id; nothing was forgotten") from None
 
 
 def _is_spam(label: object) -> bool:

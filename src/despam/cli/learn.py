@@ -54,16 +54,26 @@ def learn(
 @click.command()
 @paths_argument
 @text_option
+@click.option("--everything", is_flag=True, help="Erase the user that --user names, rules and all.")
 @json_option
 @filter_options
 @read_options
-def forget(paths: tuple[str, ...], texts: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def forget(
+    paths: tuple[str, ...], texts: tuple[str, ...], everything: bool, as_json: bool, **options: Any
+) -> None:
     """Erase examples, and all that they taught."""
     spam_filter = open_filter(options)
-    examples = with_progress(given_messages(paths, texts, options), "Forgetting")
-    forgotten = spam_filter.forget_many(example.message for example in examples)
-    summary = f"Forgot {forgotten:,}" if forgotten else "Forgot nothing: none of that was taught"
-    _report(spam_filter, summary, {"forgotten": forgotten}, as_json)
+    if not everything:
+        examples = with_progress(given_messages(paths, texts, options), "Forgetting")
+        count = spam_filter.forget_many(example.message for example in examples)
+        summary = f"Forgot {count:,}" if count else "Forgot nothing: none of that was taught"
+        _report(spam_filter, summary, {"forgotten": count}, as_json)
+    elif spam_filter.user and not paths and not texts:
+        count, rules = spam_filter.forget_user(spam_filter.user)
+        summary = f"Forgot {count:,} examples and {rules:,} rules"
+        _report(spam_filter, summary, {"forgotten": count, "rules": rules}, as_json)
+    else:
+        raise click.UsageError("--everything takes --user NAME, and no messages.")
 
 
 def _report(spam_filter: "SpamFilter", summary: str, counts: dict[str, int], as_json: bool) -> None:

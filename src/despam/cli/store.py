@@ -40,19 +40,19 @@ def status(as_json: bool, **options: Any) -> None:
 @store_option
 def export(file: str, **options: Any) -> None:
     """Write the whole store to FILE, or to stdout. It holds the text of private messages."""
-    from despam.store.transfer import export_records
+    from despam.store.transfer import export_lines
 
-    database = open_filter(options).store.database
-    if Path(file).resolve() == Path(database.location).resolve():
+    store = open_filter(options).store
+    location = store.database.location
+    if Path(file).resolve() == Path(location).resolve():
         raise DespamError(f"{file} is the store itself; name another file")
-    records = with_progress(export_records(database), "Exporting")
-    lines = (json_line(record).encode() + b"\n" for record in records)
+    lines = with_progress(export_lines(store), "Exporting")
     if file == "-":
         sys.stdout.buffer.writelines(lines)
         return
     with replacing(Path(file), OWNER_ONLY) as draft, draft.open("wb") as written:
         written.writelines(lines)
-    say(f"Exported {database.location} to {file}")
+    say(f"Exported {location} to {file}")
 
 
 @click.command("import")
@@ -61,9 +61,9 @@ def export(file: str, **options: Any) -> None:
 @store_option
 def import_store(file: BinaryIO, replace: bool, **options: Any) -> None:
     """Read an export from FILE, or from stdin, into the store."""
-    from despam.store.transfer import import_records
+    from despam.store.transfer import import_lines
 
-    database = open_filter(options).store.database
-    moved = import_records(database, with_progress(file, "Importing"), replace)
-    summary = f"Imported {moved.examples:,} examples and {moved.rules:,} rules"
-    click.echo(printable(f"{summary} into {database.location}"))
+    store = open_filter(options).store
+    imported = import_lines(store, with_progress(file, "Importing"), replace)
+    summary = f"Imported {imported.examples:,} examples and {imported.rules:,} rules"
+    click.echo(printable(f"{summary} into {store.database.location}"))

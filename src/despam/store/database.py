@@ -1,13 +1,14 @@
 """What the store needs from a database, and the tables that it keeps there."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from despam.errors import StoreError
 
 FORMAT_VERSION = 1
+WRITER_WAIT_SECONDS = 120  # For another writer, which may be learning a whole corpus.
 
 # A layer is its snapshot plus its later changes. Both follow from its examples and steps.
 SCHEMA = (
@@ -15,13 +16,13 @@ SCHEMA = (
     f"INSERT INTO despam VALUES ({FORMAT_VERSION})",
     """CREATE TABLE layers (
         layer TEXT PRIMARY KEY,
-        origin BIGINT NOT NULL,  -- Random, so that a layer made anew is not taken for the old one.
         revision BIGINT NOT NULL,
-        snapshot_revision BIGINT NOT NULL
+        stamp BIGINT NOT NULL  -- Random: an erasure or a backup can bring a revision's number back.
     )""",
     """CREATE TABLE changes (  -- The first of a layer is its snapshot.
         layer TEXT NOT NULL,
         revision BIGINT NOT NULL,
+        stamp BIGINT NOT NULL,
         size BIGINT NOT NULL,
         tensors BLOB NOT NULL,
         PRIMARY KEY (layer, revision)
@@ -69,30 +70,34 @@ class Database(ABC):
     """Its failures are StoreErrors. Any thread may call it, and no writer holds up a reader."""
 
     location: str  # Fit to show.
-    read_lock: AbstractContextManager[Any]  # Re-entrant, and held by whoever reads.
 
     @abstractmethod
-    def reading(self) -> AbstractContextManager[Transaction | None]:
-        """One consistent view, or None if there is no store yet. Reading never makes one."""
+    def reading(self, is_urgent: bool = False) -> AbstractContextManager[Transaction | None]:
+        """One consistent view, or None if there is no store yet. Reading never makes one.
+
+        A reader that is urgent soon gives up on a server that does not answer.
+        """
 
     @abstractmethod
     def writing(self, layer: str | None) -> AbstractContextManager[Transaction]:
         """The only writer of the layer, or of all layers. Durable once the block has ended."""
 
     @abstractmethod
-    def version(self) -> object:
-        """Something cheap to get, which differs after any write. None if there is no store."""
-
-    @abstractmethod
     def scrub(self) -> None:
         """Leave no copy of deleted rows, as far as the database allows."""
 
     @abstractmethod
-    def size(self) -> int:
+    def size(self, database: Transaction) -> int:
         """In bytes."""
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def _verify(self, database: Transaction, tables: Collection[str], own: str = "despam") -> None:
+        if "despam" not in tables:
+            raise StoreError(f"{self.location} is not a despam store; name another with --store")
+        [(format_version,)] = database.execute(f"SELECT format_version FROM {own}")
+        refuse_newer(f"the store {self.location}", format_version)
 
 
 def refuse_newer(what: str, format_version: int) -> None:

@@ -14,6 +14,13 @@ class Learned(NamedTuple):
     dropped: int = 0  # To stay within the limit.
 
 
+class Counted(NamedTuple):
+    """What was imported, or erased."""
+
+    examples: int = 0
+    rules: int = 0
+
+
 class StoredExample(NamedTuple):
     id: str
     label: Label

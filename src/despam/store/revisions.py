@@ -1,69 +1,103 @@
-"""Keeps a layer in memory in step with the database.
+"""How a layer passes between the database and memory.
 
 Only the writer learns. It stores the resulting change under the layer's next revision, and readers
 add up the changes. Sums of whole numbers are exact, so every reader gets the same scores.
 """
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from typing import NamedTuple
 
+import numpy as np
 from safetensors.numpy import load, save
 
+from despam.models.online.features import SLOTS
 from despam.models.online.layer import Layer
+from despam.models.online.sparse import Sparse
+from despam.models.online.table import Table
 from despam.rules import Action
-from despam.store.database import Transaction
+from despam.store.database import LAYER_TABLES, Transaction
 
 # Changes are folded into the snapshot once they add this share to the cost of loading it.
 _MOST_UNFOLDED = 0.25
 
 
-@dataclass(slots=True)
-class Known:
-    """A layer and its rules, as of one revision."""
+class Known(NamedTuple):
+    """A layer and its rules as of one revision. It never changes, so checks need no lock."""
 
-    name: str
-    origin: int = 0
+    layer: Layer
+    rules: dict[str, Action]
     revision: int = 0
-    layer: Layer = field(default_factory=Layer)
-    rules: dict[str, Action] = field(default_factory=dict)
-
-    def catch_up(self, database: Transaction | None) -> None:
-        query = "SELECT origin, revision, snapshot_revision FROM layers WHERE layer = ?"
-        rows = list(database.execute(query, [self.name])) if database else []
-        origin, revision, snapshot_revision = rows[0] if rows else (0, 0, 0)
-        if (origin, revision) == (self.origin, self.revision):
-            return
-        is_outdated = origin != self.origin or snapshot_revision > self.revision
-        changes, rules = [], {}
-        if database and rows:
-            query = "SELECT tensors FROM changes WHERE layer = ? AND revision > ? ORDER BY revision"
-            stored = database.execute(query, [self.name, 0 if is_outdated else self.revision])
-            changes = [Layer.from_tensors(load(tensors)) for (tensors,) in stored]
-            query = "SELECT sender, action FROM rules WHERE layer = ? ORDER BY sender"
-            rules = dict(database.execute(query, [self.name]))
-        if is_outdated:
-            self.layer = changes.pop(0) if changes else Layer()
-        for change in changes:
-            self.layer.add(change)
-        self.origin, self.revision, self.rules = origin, revision, rules
+    stamp: int = 0
 
 
-def store_revision(database: Transaction, known: Known, change: Layer, fold: bool = False) -> None:
+NOTHING = Known(Layer(), {})
+
+
+def caught_up(database: Transaction | None, name: str, known: Known) -> Known:
+    query = "SELECT revision, stamp FROM layers WHERE layer = ?"
+    if database is None or not (rows := list(database.execute(query, [name]))):
+        return NOTHING
+    [(revision, stamp)] = rows
+    if stamp == known.stamp:
+        return known
+    query = "SELECT 1 FROM changes WHERE layer = ? AND revision = ? AND stamp = ?"
+    if not list(database.execute(query, [name, known.revision, known.stamp])):
+        known = NOTHING  # Its revision has been folded, erased or rolled back to a backup.
+    query = "SELECT tensors FROM changes WHERE layer = ? AND revision > ? ORDER BY revision"
+    stored = database.execute(query, [name, known.revision])
+    changes = (Layer.from_tensors(load(tensors)) for (tensors,) in stored)
+    layer = _added(_copy(known.layer) if known.stamp else next(changes), changes)
+    return Known(layer, _rules(database, name), revision, stamp)
+
+
+def store_revision(
+    database: Transaction, name: str, known: Known, change: Layer, fold: bool
+) -> Known:
     """Store the next revision of a layer that is up to date, and that this writer has locked."""
-    name, revision = known.name, known.revision + 1
+    revision, stamp = known.revision + 1, int.from_bytes(os.urandom(7)) + 1
     query = "SELECT size FROM changes WHERE layer = ? ORDER BY revision"
     snapshot_size, *sizes = [size for (size,) in database.execute(query, [name])] or [0]
-    if not known.origin:
-        origin = int.from_bytes(os.urandom(7)) + 1
-        database.execute("INSERT INTO layers VALUES (?, ?, 0, 0)", [name, origin])
+    layer = _added(_copy(known.layer), [_compacted(change)])
     if fold or sum(sizes) + change.nbytes > _MOST_UNFOLDED * snapshot_size:
-        change = Layer.total([known.layer, change])
+        change = _compacted(layer)
         database.execute("DELETE FROM changes WHERE layer = ?", [name])
-        database.execute(
-            "UPDATE layers SET snapshot_revision = ? WHERE layer = ?", [revision, name]
-        )
     tensors = save(change.tensors())
     database.execute(
-        "INSERT INTO changes VALUES (?, ?, ?, ?)", [name, revision, len(tensors), tensors]
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?)", [name, revision, stamp, len(tensors), tensors]
     )
-    database.execute("UPDATE layers SET revision = ? WHERE layer = ?", [revision, name])
+    database.execute(
+        "INSERT INTO layers VALUES (?, ?, ?) "
+        "ON CONFLICT (layer) DO UPDATE SET revision = excluded.revision, stamp = excluded.stamp",
+        [name, revision, stamp],
+    )
+    return Known(layer, _rules(database, name), revision, stamp)
+
+
+def delete_layer(database: Transaction, name: str) -> None:
+    for table in LAYER_TABLES:
+        database.execute(f"DELETE FROM {table} WHERE layer = ?", [name])
+
+
+def _rules(database: Transaction, name: str) -> dict[str, Action]:
+    query = "SELECT sender, action FROM rules WHERE layer = ?"
+    return dict(sorted(database.execute(query, [name])))
+
+
+def _copy(layer: Layer) -> Layer:
+    return Layer.from_tensors({name: tensor.copy() for name, tensor in layer.tensors().items()})
+
+
+def _added(layer: Layer, changes: Iterable[Layer]) -> Layer:
+    for change in changes:
+        layer.add(change)
+    return layer
+
+
+def _compacted(layer: Layer) -> Layer:
+    """Repeated or forgotten features can leave a table dense that has few slots set."""
+    amounts = layer.table.amounts
+    if not isinstance(amounts, Sparse) and np.count_nonzero(amounts) < SLOTS // 8:
+        slots = np.flatnonzero(amounts)
+        layer.table = Table(Sparse(slots.astype(np.uint32), amounts[slots]))
+    return layer

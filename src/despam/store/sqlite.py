@@ -10,131 +10,65 @@ from pathlib import Path
 
 from despam.errors import StoreError, StoreUnavailableError
 from despam.files import OWNER_ONLY
-from despam.store.database import SCHEMA, Database, Transaction, refuse_newer
+from despam.store.database import SCHEMA, WRITER_WAIT_SECONDS, Database, Transaction
+from despam.store.pool import Pool
 
 MEMORY = ":memory:"
 
-_WAIT_SECONDS = 120  # For another writer, which may be learning a whole corpus.
+_READER_WAIT_SECONDS = 5  # Not for writers: for a process that is making or recovering the log.
 _LARGEST_IDLE_LOG = 16 << 20
+_NO_ACCESS = "run as its owner, or name another with --store"
 _REMEDIES = {
     sqlite3.SQLITE_FULL: "free some disk space",
     sqlite3.SQLITE_IOERR: "check the disk and its free space",
-    sqlite3.SQLITE_READONLY: "run as its owner, or name another with --store",
-    sqlite3.SQLITE_CANTOPEN: "run as its owner, or name another with --store",
+    sqlite3.SQLITE_READONLY: _NO_ACCESS,
+    sqlite3.SQLITE_CANTOPEN: _NO_ACCESS,
     sqlite3.SQLITE_NOTADB: "name a despam store, or a new file, with --store",
     sqlite3.SQLITE_CORRUPT: "move it away, and import a backup or learn again",
 }
 
 
-class SqliteDatabase(Database):
-    def __init__(self, location: str) -> None:
-        self._path = None if location == MEMORY else Path(location).expanduser().absolute()
-        self.location = str(self._path or MEMORY)
-        self._reader: sqlite3.Connection | None = None
+class _Sqlite(Database):
+    """Writes through one connection, at which the threads queue."""
+
+    def __init__(self) -> None:
         self._writer: sqlite3.Connection | None = None
         self._write_lock = threading.RLock()
-        # A database in memory has only the one connection.
-        self.read_lock = threading.RLock() if self._path else self._write_lock
-        self._commits = 0
-
-    @contextmanager
-    def reading(self) -> Iterator[Transaction | None]:
-        with self.read_lock, self._clear_errors():
-            reader = self._open_reader()
-            if reader is None or reader.in_transaction:
-                yield reader
-                return
-            reader.execute("BEGIN")
-            with reader:
-                yield reader
 
     @contextmanager
     def writing(self, layer: str | None) -> Iterator[Transaction]:
         with self._write_lock, self._clear_errors():
-            writer = self._open_writer()
+            writer = self._writer = self._writer or self._open_writer()
             writer.execute("BEGIN IMMEDIATE")
             with writer:
                 yield writer
-            self._commits += 1
 
-    def version(self) -> object:
-        with self.read_lock, self._clear_errors():
-            reader = self._open_reader()
-            return reader and (reader.execute("PRAGMA data_version").fetchone(), self._commits)
-
-    def scrub(self) -> None:
-        with self._write_lock, self._clear_errors():
-            self._open_writer().execute("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def size(self) -> int:
-        with self.reading() as reader:
-            query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
-            return sum(size for (size,) in reader.execute(query)) if reader else 0
+    def size(self, database: Transaction) -> int:
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        [(size,)] = database.execute(query)
+        return int(size)
 
     def close(self) -> None:
-        with self._write_lock, self.read_lock:
-            for connection in filter(None, (self._reader, self._writer)):
-                connection.close()
-            self._reader = self._writer = None
-
-    def _open_reader(self) -> sqlite3.Connection | None:
-        if self._path is None:
-            return self._writer
-        if self._reader is None and self._path.exists():
-            reader = self._connect()
-            if self._has_tables(reader):
-                self._reader = reader
-            else:
-                reader.close()
-        return self._reader
+        with self._write_lock:
+            if self._writer:
+                self._writer.close()
+            self._writer = None
 
     def _open_writer(self) -> sqlite3.Connection:
-        if self._writer is None:
-            if self._path:
-                self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
-                with suppress(FileExistsError):
-                    self._path.touch(OWNER_ONLY, exist_ok=False)
-            writer = self._connect()
-            if not self._has_tables(writer):
-                self._make_tables(writer)
-            writer.execute("PRAGMA synchronous = FULL")
-            writer.execute("PRAGMA secure_delete = ON")
-            writer.execute(f"PRAGMA journal_size_limit = {_LARGEST_IDLE_LOG}")
-            self._writer = writer
-        return self._writer
+        return self._with_tables(_connect(MEMORY))
 
-    def _connect(self) -> sqlite3.Connection:
-        uri = MEMORY
-        if path := self._path:
-            # With no log beside it and no way to make one, a store can still be read as it lies.
-            is_frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-            uri = path.as_uri() + ("?immutable=1" if is_frozen else "?mode=rw")
-        return sqlite3.connect(
-            uri, _WAIT_SECONDS, uri=True, isolation_level=None, check_same_thread=False
-        )
-
-    def _has_tables(self, connection: sqlite3.Connection) -> bool:
-        tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
-        if tables and "despam" not in tables:
-            raise StoreError(f"{self.location} is not a despam store; name another with --store")
-        if tables:
-            (version,) = connection.execute("SELECT format_version FROM despam").fetchone()
-            refuse_newer(f"the store {self.location}", version)
-        return bool(tables)
-
-    def _make_tables(self, writer: sqlite3.Connection) -> None:
-        writer.execute("PRAGMA page_size = 16384")  # Snapshots load faster from large pages.
-        # SQLite does not wait here for another process that is making the same store.
-        for _ in range(100):
-            with suppress(sqlite3.OperationalError):
-                writer.execute("PRAGMA journal_mode = WAL")
-                break
-            time.sleep(0.01)
+    def _with_tables(self, writer: sqlite3.Connection) -> sqlite3.Connection:
+        writer.execute("PRAGMA secure_delete = ON")
         writer.execute("BEGIN IMMEDIATE")
         with writer:
-            if not self._has_tables(writer):
-                for statement in SCHEMA:
-                    writer.execute(statement)
+            for statement in () if self._has_tables(writer) else SCHEMA:
+                writer.execute(statement)
+        return writer
+
+    def _has_tables(self, connection: sqlite3.Connection) -> bool:
+        if tables := {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}:
+            self._verify(connection, tables)
+        return bool(tables)
 
     @contextmanager
     def _clear_errors(self) -> Iterator[None]:
@@ -150,8 +84,118 @@ class SqliteDatabase(Database):
                 raise
             raise StoreError(f"the store {self.location}: {error}; {_REMEDIES[code]}") from error
         except OSError as error:
-            if self._path is None or not self.location.startswith(str(error.filename)):
+            if not self.location.startswith(str(error.filename)):
                 raise
             raise StoreError(
-                f"the store {self.location}: {error.strerror}; {_REMEDIES[sqlite3.SQLITE_CANTOPEN]}"
+                f"the store {self.location}: {error.strerror}; {_NO_ACCESS}"
             ) from error
+
+
+class MemoryDatabase(_Sqlite):
+    location = MEMORY
+
+    @contextmanager
+    def reading(self, is_urgent: bool = False) -> Iterator[Transaction | None]:
+        with self._write_lock:
+            yield self._writer
+
+    def scrub(self) -> None:
+        pass
+
+
+class SqliteDatabase(_Sqlite):
+    def __init__(self, location: str) -> None:
+        super().__init__()
+        self._path = Path(location).expanduser().absolute()
+        self.location = str(self._path)
+        self._readers = Pool[sqlite3.Connection]()
+
+    @contextmanager
+    def reading(self, is_urgent: bool = False) -> Iterator[Transaction | None]:
+        with self._clear_errors():
+            reader, is_live = self._readers.take(), True
+            if reader is None:
+                reader, is_live = self._open_reader()
+            if reader is None:
+                yield None
+                return
+            try:
+                reader.execute("BEGIN")
+                with reader:
+                    yield reader
+            finally:
+                self._readers.put(reader) if is_live else reader.close()
+
+    def scrub(self) -> None:
+        deadline = time.monotonic() + WRITER_WAIT_SECONDS
+        with self._write_lock, self._clear_errors():
+            writer = self._writer = self._writer or self._open_writer()
+            while writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    raise StoreUnavailableError(
+                        f"that is done, but while another process reads the store {self.location}, "
+                        "its log keeps a copy of what was erased; run the command again"
+                    )
+                time.sleep(0.01)
+
+    def close(self) -> None:
+        self._readers.close()
+        super().close()
+
+    def _open_reader(self) -> tuple[sqlite3.Connection | None, bool]:
+        """A connection, if there is a store, and whether it will see later writes."""
+        try:
+            path = self._path.resolve(strict=True)
+        except FileNotFoundError:
+            return None, False
+        log = Path(f"{path}-wal")
+        if _is_writable(path) or log.exists():
+            try:
+                return self._if_it_has_tables("mode=rw"), True
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_IOERR_SHMSIZE or log.stat().st_size:
+                    raise
+        # With no right or no room to start a log, a store can still be read as it lies.
+        return self._if_it_has_tables("immutable=1"), False
+
+    def _if_it_has_tables(self, mode: str) -> sqlite3.Connection | None:
+        reader = _connect(f"{self._path.as_uri()}?{mode}", _READER_WAIT_SECONDS)
+        if self._has_tables(reader):
+            return reader
+        reader.close()
+        return None
+
+    def _open_writer(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            self._path.resolve().touch(OWNER_ONLY, exist_ok=False)
+        if not _is_writable(self._path.resolve()):  # SQLite would leave a read-only log behind.
+            raise StoreError(f"the store {self.location} or its folder is read-only; {_NO_ACCESS}")
+        writer = _connect(f"{self._path.as_uri()}?mode=rw", WRITER_WAIT_SECONDS)
+        self._has_tables(writer)  # Refuses another program's file before anything changes it.
+        writer.execute("PRAGMA page_size = 16384")  # Snapshots load faster from large pages.
+        _start_log(writer)
+        writer.execute("PRAGMA synchronous = FULL")
+        writer.execute(f"PRAGMA journal_size_limit = {_LARGEST_IDLE_LOG}")
+        return self._with_tables(writer)
+
+
+def _connect(uri: str, wait: float = 0) -> sqlite3.Connection:
+    return sqlite3.connect(uri, wait, uri=True, isolation_level=None, check_same_thread=False)
+
+
+def _is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+
+
+def _start_log(writer: sqlite3.Connection) -> None:
+    """SQLite does not wait here for another process that is making the same store."""
+    deadline = time.monotonic() + _READER_WAIT_SECONDS
+    while True:
+        try:
+            writer.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

@@ -1,45 +1,39 @@
 """The store's operations, which are the same on every database."""
 
 import os
-from collections import OrderedDict
+import threading
+import weakref
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from despam.errors import StoreError
 from despam.message import Message
 from despam.message.identity import identity
 from despam.models.online.features import extract
 from despam.models.online.lesson import MOST_CORRECTIONS, Taught
 from despam.rules import Action
 from despam.store import extracts
-from despam.store.database import Database, Transaction
+from despam.store.database import Transaction
+from despam.store.locations import open_location
 from despam.store.names import SITE
-from despam.store.records import Learned, Status, StoredExample
-from despam.store.revisions import Known
-from despam.store.sqlite import SqliteDatabase
+from despam.store.records import Counted, Learned, Status, StoredExample
+from despam.store.revisions import Known, caught_up
 from despam.store.writer import Writer
 
 MAX_EXAMPLES = 100_000  # In each layer: decades of a person's mail, in about 250 MB.
-_MOST_USERS_IN_MEMORY = 200
+_WRITERS_AT_ONCE = 4  # In one process. Each takes a connection.
 
 
 class Store:
     def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
-        self.database = _database(os.fspath(_default_location() if location is None else location))
-        self._known: OrderedDict[str, Known] = OrderedDict()
-        self._up_to_date: set[str] = set()
-        self._version: object = None
+        self.database, self.layers = open_location(location)
+        self._turns = [threading.Lock() for _ in range(_WRITERS_AT_ONCE)]
+        weakref.finalize(self, self.layers.close).atexit = False
 
     def close(self) -> None:
-        self.database.close()
+        self.layers.close()
 
-    @contextmanager
-    def current(self, layers: Sequence[str]) -> Iterator[list[Known]]:
-        """The layers as they are now. They do not change while the block runs."""
-        with self.database.read_lock:
-            if (version := self.database.version()) != self._version:
-                self._version, self._up_to_date = version, set()
-            yield [self._caught_up(layer) for layer in layers]
+    def current(self, layers: Sequence[str]) -> list[Known]:
+        return self.layers.current(layers)
 
     def learn(
         self,
@@ -50,19 +44,20 @@ class Store:
         examples, repeated, dropped = _distinct(labelled)
         if not examples:
             return Learned()
-        # A person who repeats a lesson because the verdict is still wrong makes it a correction.
-        insisted = {
-            each.identity
-            for each in (examples if len(examples) <= MOST_CORRECTIONS else ())
-            if is_misjudged(each.message, each.is_spam)
-        }
-        with self._writing(layer) as (_, writer):
+        with self._writing(layer) as (database, writer):
             labels = writer.labels([each.identity for each in examples])
+            # To repeat a lesson because the verdict is still wrong makes it a correction.
+            may_insist = len(examples) <= MOST_CORRECTIONS
             new = [
                 each
                 for each in examples
-                if labels.get(each.identity) != each.is_spam or each.identity in insisted
+                if labels.get(each.identity) != each.is_spam
+                or (may_insist and is_misjudged(each.message, each.is_spam))
             ]
+            known = repeated + len(examples) - len(new)
+            if len(new) > MAX_EXAMPLES // 2:  # Even the largest corpus leaves corrections room.
+                room = MAX_EXAMPLES - min(_corrections(database, layer), MAX_EXAMPLES // 2)
+                new, dropped = new[:room], dropped + len(new[room:])
             if new:
                 writer.forget([each.identity for each in new if each.identity in labels])
                 dropped += writer.make_room(len(new), MAX_EXAMPLES)
@@ -70,11 +65,10 @@ class Store:
                 writer.finish()
         spam = sum(each.is_spam for each in new)
         relabelled = sum(labels.get(each.identity) == (not each.is_spam) for each in new)
-        known = repeated + len(examples) - len(new)
         return Learned(spam, len(new) - spam, relabelled, known, dropped)
 
     def forget(self, layer: str, identities: Collection[bytes]) -> int:
-        if self.database.version() is None:
+        if not self._exists():
             return 0
         with self._writing(layer) as (_, writer):
             if taught := writer.labels(identities):
@@ -83,20 +77,23 @@ class Store:
         self.database.scrub()
         return len(taught)
 
-    def set_rule(self, layer: str, sender: str, action: Action) -> None:
-        with self._writing(layer) as (database, writer):
-            database.execute("DELETE FROM rules WHERE layer = ? AND sender = ?", [layer, sender])
-            database.execute("INSERT INTO rules VALUES (?, ?, ?)", [layer, sender, action])
-            writer.finish()
+    def erase(self, layer: str) -> Counted:
+        if not self._exists():
+            return Counted()
+        with self._writing(layer) as (_, writer):
+            erased = writer.erase()
+        self.database.scrub()
+        return erased
 
-    def remove_rule(self, layer: str, sender: str) -> bool:
-        with self.current([layer]) as (known,):
-            if sender not in known.rules:
-                return False
-        with self._writing(layer) as (database, writer):
-            database.execute("DELETE FROM rules WHERE layer = ? AND sender = ?", [layer, sender])
-            writer.finish()
-        return True
+    def set_rule(self, layer: str, sender: str, action: Action | None) -> bool:
+        """With no action, remove the rule. Returns whether anything changed."""
+        if action is None and not self._exists():
+            return False
+        with self._writing(layer) as (_, writer):
+            if is_new := writer.known.rules.get(sender) != action:
+                writer.set_rule(sender, action)
+                writer.finish()
+        return is_new
 
     def examples(self, layer: str, limit: int, offset: int) -> list[StoredExample]:
         query = (
@@ -104,7 +101,8 @@ class Store:
             "ORDER BY revision DESC, identity DESC LIMIT ? OFFSET ?"
         )
         with self.database.reading() as database:
-            rows = list(database.execute(query, [layer, limit, offset])) if database else []
+            page = [layer, max(limit, 0), max(offset, 0)]
+            rows = list(database.execute(query, page)) if database else []
         return [
             StoredExample(
                 key.hex(), "spam" if spam else "ham", at, bool(vote), extracts.unpack(kept)
@@ -114,44 +112,43 @@ class Store:
 
     def status(self, layer: str) -> Status:
         status = Status(self.database.location, False, layer or None, MAX_EXAMPLES)
-        with self.current([layer]) as (known,), self.database.reading() as database:
+        loaded = self.layers.loaded(layer)
+        with self.database.reading() as database:
             if database is None:
                 return status
+            [(users,)] = database.execute("SELECT count(*) FROM layers WHERE layer <> ?", [SITE])
+            known = caught_up(database, layer, loaded)
             ham, spam = known.layer.counts.sum(axis=0).tolist()
-            [(corrections, users)] = database.execute(
-                "SELECT (SELECT count(*) FROM examples WHERE layer = ? AND vote <> 0), "
-                "(SELECT count(*) FROM layers WHERE layer <> ?)",
-                [layer, SITE],
-            )
             return status._replace(
                 exists=True,
                 spam=spam,
                 ham=ham,
-                corrections=corrections,
+                corrections=_corrections(database, layer),
                 rules=len(known.rules),
                 users=users,
-                bytes=self.database.size(),
+                bytes=self.database.size(database),
             )
+
+    def _exists(self) -> bool:
+        self.layers.refuse_if_down()
+        with self.database.reading() as database:
+            return database is not None
 
     @contextmanager
     def _writing(self, layer: str) -> Iterator[tuple[Transaction, Writer]]:
-        with self.database.writing(layer) as database:
-            # No new revision can come while this writer has the layer, so it stays as it is now.
-            with self.current([layer]) as (known,):
-                writer = Writer(database, known)
-            yield database, writer
+        # Taking turns also keeps this process's revisions of a layer in order in memory.
+        with self._turns[hash(layer) % len(self._turns)]:
+            self.layers.refuse_if_down()
+            with self.database.writing(layer) as database:
+                writer = Writer(database, layer, self.layers.locked(database, layer))
+                yield database, writer
+            self.layers.keep(layer, writer.known)
 
-    def _caught_up(self, layer: str) -> Known:
-        if (known := self._known.get(layer)) is None:
-            known = self._known[layer] = Known(layer)
-        self._known.move_to_end(layer)
-        if layer not in self._up_to_date:
-            with self.database.reading() as database:
-                known.catch_up(database)
-            self._up_to_date.add(layer)
-        if len(self._known) > _MOST_USERS_IN_MEMORY:
-            self._up_to_date.discard(self._known.popitem(last=False)[0])
-        return known
+
+def _corrections(database: Transaction, layer: str) -> int:
+    query = "SELECT count(*) FROM examples WHERE layer = ? AND vote <> 0"
+    [(count,)] = database.execute(query, [layer])
+    return int(count)
 
 
 def _distinct(labelled: Iterable[tuple[Message, bool]]) -> tuple[list[Taught], int, int]:
@@ -173,17 +170,3 @@ def _distinct(labelled: Iterable[tuple[Message, bool]]) -> tuple[list[Taught], i
 def _sample(examples: dict[bytes, Taught]) -> dict[bytes, Taught]:
     """As many as fit, in the random order of their identities: a corpus may be sorted by label."""
     return {key: examples[key] for key in sorted(examples)[:MAX_EXAMPLES]}
-
-
-def _default_location() -> str:
-    if location := os.environ.get("DESPAM_STORE"):
-        return location
-    from platformdirs import user_data_path
-
-    return str(user_data_path("despam", appauthor=False) / "store.db")
-
-
-def _database(location: str) -> Database:
-    if not location or "://" in location:
-        raise StoreError("a store is a file's path or :memory:")
-    return SqliteDatabase(location)

@@ -5,9 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from despam.models.online.lesson import Lesson, Step, Taught
+from despam.rules import Action
 from despam.store import extracts
 from despam.store.database import Transaction
-from despam.store.revisions import Known, store_revision
+from despam.store.records import Counted
+from despam.store.revisions import NOTHING, Known, delete_layer, store_revision
 
 _IDENTITIES_AT_ONCE = 400  # SQLite may take no more than 999 parameters.
 _FORGOTTEN_AT_ONCE = 5000
@@ -27,8 +29,9 @@ _STEPS = """
 
 
 class Writer:
-    def __init__(self, database: Transaction, known: Known) -> None:
-        self._database, self._known, self._layer = database, known, known.name
+    def __init__(self, database: Transaction, layer: str, known: Known) -> None:
+        self.known = known  # As it was locked, and then as this writer leaves it.
+        self._database, self._layer = database, layer
         self._lesson = Lesson(known.layer)
 
     def labels(self, identities: Collection[bytes]) -> dict[bytes, bool]:
@@ -37,7 +40,7 @@ class Writer:
         return {identity: bool(is_spam) for identity, is_spam in self._select(query, identities)}
 
     def learn(self, examples: Sequence[Taught]) -> None:
-        now, revision = int(time.time()), self._known.revision + 1
+        now, revision = int(time.time()), self.known.revision + 1
         for portion, steps in self._lesson.learn(examples, self._recall):
             self._insert(((each, bool(each.amount), revision, now) for each in portion), steps)
 
@@ -74,7 +77,7 @@ class Writer:
 
     def make_room(self, room: int, limit: int) -> int:
         """Forget the oldest examples, corrections last. Returns how many had to go."""
-        held = int((self._known.layer.counts + self._lesson.change.counts).sum())
+        held = int((self.known.layer.counts + self._lesson.change.counts).sum())
         excess = held + room - limit
         oldest: list[bytes] = []
         for vote in ("vote = 0", "vote <> 0") if excess > 0 else ():
@@ -87,8 +90,21 @@ class Writer:
         self.forget(oldest)
         return len(oldest)
 
+    def set_rule(self, sender: str, action: Action | None) -> None:
+        rule = [self._layer, sender]
+        self._database.execute("DELETE FROM rules WHERE layer = ? AND sender = ?", rule)
+        if action:
+            self._database.execute("INSERT INTO rules VALUES (?, ?, ?)", [*rule, action])
+
     def finish(self, fold: bool = False) -> None:
-        store_revision(self._database, self._known, self._lesson.change, fold)
+        change = self._lesson.change
+        self.known = store_revision(self._database, self._layer, self.known, change, fold)
+
+    def erase(self) -> Counted:
+        erased = Counted(int(self.known.layer.counts.sum()), len(self.known.rules))
+        delete_layer(self._database, self._layer)
+        self.known = NOTHING
+        return erased
 
     def _insert(self, examples: Iterable[tuple[Taught, bool, int, int]], steps: list[Step]) -> None:
         self._database.executemany(

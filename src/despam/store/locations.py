@@ -1,0 +1,37 @@
+"""Which database a store's location names, and how its layers are kept current."""
+
+import os
+import re
+
+from despam.errors import StoreError
+from despam.extras import needs_extra
+from despam.store.database import Database
+from despam.store.layers import Layers, PrivateLayers
+from despam.store.sqlite import MEMORY, MemoryDatabase, SqliteDatabase
+
+# Taken for a path, a mistyped URL would be shown in full, with its password.
+_MISTYPED_URL = re.compile(r"://|^\W*postgres[\w+]*:|password\s*=", re.IGNORECASE)
+
+
+def open_location(given: str | os.PathLike[str] | None) -> tuple[Database, Layers]:
+    location = os.fspath(_default_location() if given is None else given)
+    database: Database
+    if location.startswith(("postgresql://", "postgres://")):
+        with needs_extra("postgres"):
+            from despam.store.postgres import PostgresDatabase
+        from despam.store.follower import FollowedLayers
+
+        return (database := PostgresDatabase(location)), FollowedLayers(database)
+    if location == MEMORY:
+        return (database := MemoryDatabase()), PrivateLayers(database)
+    if not location or _MISTYPED_URL.search(location):
+        raise StoreError("a store is a file's path, :memory: or postgresql://USER@HOST/DATABASE")
+    return (database := SqliteDatabase(location)), Layers(database)
+
+
+def _default_location() -> str:
+    if location := os.environ.get("DESPAM_STORE"):
+        return location
+    from platformdirs import user_data_path
+
+    return str(user_data_path("despam", appauthor=False) / "store.db")
