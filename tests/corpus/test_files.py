@@ -82,6 +82,14 @@ def test_a_mailbox_is_labelled_by_its_own_name(write):
         labels(write("spam.mbox", (ENVELOPE + MAIL).replace(b"\n", b"\r")))
 
 
+@pytest.mark.parametrize("mangled", [b">" + ENVELOPE, ENVELOPE.lower(), b"From ann today\n", b""])
+def test_an_mbox_with_no_sound_from_line_is_refused(write, mangled):
+    content = (mangled + MAIL + b"\n") * 2
+    with pytest.raises(CorpusError, match=r"a\.mbox: no line such as 'From .*--format mail"):
+        messages(write("a.mbox", content))
+    assert messages("a.mbox", format="mail") == [content]
+
+
 def test_a_text_file_is_lines_alone_and_one_message_among_others(write):
     text = "ok, see you\n\n1,000 thanks\n"
     lines = ["ok, see you", "1,000 thanks"]

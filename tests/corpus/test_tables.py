@@ -30,6 +30,7 @@ def pairs(*paths, **options):
         ("a.csv", "Messages,\nMade on,Monday\n,\nlabel,text\nham,{0}\n,\n\nspam,{1}\n"),
         ("a.csv", "label,text\nham,{0}\nlabel,text\nspam,{1}\n"),
         ("a.csv", 'verdict,words\nham,"{0}"\nspam,{1}\n'),
+        ("a.csv", 'nr,sort,words\n7,ham,"{0}"\n8,spam,{1}\n'),
         ("a.csv", ',0,1\n0,ham,"{0}"\n1,spam,{1}\n'),
         ("a.csv", ',label,text,label_num\n7,ham,"{0}",0\n8,spam,{1},1\n'),
         ("a.csv", "ham,{0}\nspam,{1}\n"),
@@ -84,8 +85,8 @@ def test_whatever_a_csv_writer_writes_is_read_back(write, texts, delimiter):
     file = io.StringIO()
     rows = [("label", "text"), *(("ham", text) for text in texts)]
     csv.writer(file, delimiter=delimiter).writerows(rows)
-    found = pairs(write("a.csv", file.getvalue()), encoding="utf-8")
-    assert found == [(text.strip(), "ham") for text in texts]
+    found = read_messages(write("a.csv", file.getvalue()), encoding="utf-8")
+    assert list(map(tuple, found)) == [(text.strip(), "ham") for text in texts]
 
 
 def test_a_long_cell_is_whole(write):
@@ -100,6 +101,8 @@ def test_a_long_cell_is_whole(write):
         ("label,text\n0,hi you\n2,sale\n", r"spam\.csv:3: unknown label '2'; add --spam-label '2'"),
         ("label,text\nham,hi you\n,sale\n", r"spam\.csv:3: the label is missing"),
         ("promo,Big sale today\nham,hi you\nspam,win it\n", r"spam\.csv:1: unknown label 'promo'"),
+        ("promo,Big sale\nham,hi you\nspam,win it\n", r"csv:1: unknown label 'promo'.* header"),
+        ("Sale,promo\nhi you,ham\nwin it,spam\n", r"spam\.csv:1: unknown label 'promo'"),
         ("text,is_ham\nhi you,1\nwin it,0\n", "'is_ham'.*--label-column"),
         ("text,sort\nhi you,good\nwin it,bad\nbye now,good\n", "'sort'.*--label-column"),
         ("text,label,class\nhi you,0,1\nwin it,1,1\n", "'label', 'class'.*--label-column"),
@@ -126,6 +129,25 @@ def test_options_settle_columns_and_labels(write):
 def test_messages_need_no_labels(write):
     path = write("a.csv", "label,text\n2,hi you\n,\nspam,\n")
     assert [tuple(example) for example in read_messages(path)] == [("hi you", None), ("", "spam")]
+
+
+def test_a_first_row_that_may_be_a_message_is_one_unless_an_option_names_it(write):
+    path = write("a.csv", "promo,Sale\nham,hi you\nspam,win it\n")
+    below = [("hi you", "ham"), ("win it", "spam")]
+    assert [tuple(example) for example in read_messages(path)] == [("Sale", None), *below]
+    assert pairs(path, spam_labels=["promo"]) == [("Sale", "spam"), *below]
+    assert pairs(path, label_column="promo") == below
+
+
+def test_learning_skips_and_reports_a_row_with_no_text(write):
+    corpus = read_corpus(write("a.csv", "label,text\nspam, \nham,hi you\nham,\n"))
+    assert list(map(tuple, corpus)) == [("hi you", "ham")]
+    assert "a.csv:2 and 1 more: skipped rows with no text" in corpus.notes()
+
+
+def test_an_empty_json_record_is_a_message(write):
+    path = write("a.jsonl", '{"text": ""}\n\n{"text": "hi you"}\n{"text": null}\n')
+    assert [example.message for example in read_messages(path)] == ["", "hi you", ""]
 
 
 def test_rows_tables_and_notes(write):

@@ -14,7 +14,7 @@ class Example:
     message: str | bytes
     label: Label | None
     source: str
-    row: Mapping[str, object] | None = None
+    row: "Row | None" = None
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.message, self.label))
@@ -24,17 +24,17 @@ class Example:
 class Row(Mapping[str, object]):
     """A table's row by column name. Few callers look at it, so no dict is built."""
 
-    _names: Sequence[str]
-    _cells: Sequence[object]
+    names: Sequence[str]  # One list for all the rows of a table.
+    cells: Sequence[object]
 
     def __getitem__(self, name: str) -> object:
-        if name not in self._names:
+        if name not in self.names:
             raise KeyError(name)
-        column = self._names.index(name)
-        return self._cells[column] if column < len(self._cells) else None
+        column = self.names.index(name)
+        return self.cells[column] if column < len(self.cells) else None
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
+        return iter(self.names)
 
     def __len__(self) -> int:
-        return len(self._names)
+        return len(self.names)

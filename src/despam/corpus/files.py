@@ -76,7 +76,7 @@ def _read_utf16_mail(
 def _read_mbox(
     stream: Stream, source: str, found: Label | None, reading: Reading
 ) -> Iterator[Example]:
-    for line, mail in split_mbox(stream):
+    for line, mail in split_mbox(stream, source):
         yield Example(mail, reading.label(found, source), f"{source}:{line}")
 
 

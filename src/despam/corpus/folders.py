@@ -17,7 +17,8 @@ from despam.verdict import Label
 
 NOT_MESSAGES = re.compile(
     r"(?:readme|licen[cs]e|copying|changelog)(?:[._-]\w+)?(?:\.txt)?$|cmds$|dovecot[.-]|courier"
-    r"|(?:maildirfolder|maildirsize|subscriptions|thumbs\.db|desktop\.ini)$|~\$|\._|\.ds_store$",
+    r"|(?:maildirfolder|maildirsize|subscriptions|thumbs\.db|desktop\.ini)$|~\$|\._|\.ds_store$"
+    r"|_(?:success|(?:common_)?metadata)$",
     re.IGNORECASE,
 )
 # People empty Junk into Trash, so nothing there has a label.

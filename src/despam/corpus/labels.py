@@ -75,7 +75,7 @@ class LabelValues:
         return self.get(cell) is not None and plain_value(cell) not in _FLAGS
 
 
-def unknown_label(source: str, value: str) -> CorpusError:
+def unknown_label(source: str, value: str, may_be_header: bool = False) -> CorpusError:
     if not value.strip():
         return CorpusError(
             f"{source}: the label is missing; fill it in, or name its column with --label-column"
@@ -83,6 +83,7 @@ def unknown_label(source: str, value: str) -> CorpusError:
     shown = quoted(value.strip())
     return CorpusError(
         f"{source}: unknown label {shown}; add --spam-label {shown} or --ham-label {shown}"
+        + (f", or --label-column {shown} if the line is a header" if may_be_header else "")
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(slots=True)
@@ -12,6 +13,8 @@ class Table:
     columns: list[str]
     rows: int = 0
     missing: dict[str, int] = field(default_factory=dict)
+    schema: Any = None  # A Parquet file's pyarrow.Schema.
+    text_column: str | None = field(default=None, compare=False)
 
 
 class Report:

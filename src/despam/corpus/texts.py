@@ -11,7 +11,8 @@ from despam.corpus.limits import MAX_MESSAGE
 from despam.corpus.reading import Place, Reading, Stream
 from despam.corpus.tables import read_table
 from despam.corpus.tables.delimited import delimited_rows, find_delimiter
-from despam.corpus.tables.records import fasttext_rows, json_rows, parquet_rows
+from despam.corpus.tables.parquet import parquet_rows
+from despam.corpus.tables.records import fasttext_rows, json_rows
 from despam.errors import CorpusError
 from despam.verdict import Label
 

@@ -19,11 +19,12 @@ _SAMPLE_SIZE = 1 << 22  # Characters, in case the rows are huge.
 
 def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -> Iterator[Example]:
     """`found` is the label in the file's name, which counts only without a label column."""
-    sample = _sample(rows.numbered)
+    keeps_empty = not (rows.has_padding or reading.needs_labels)
+    sample = _sample(rows.numbered, keeps_empty)
     names, header = rows.names, None
     if names is None:
         names, header, sample = _split_header(sample, source, reading)
-    table = Table(source, names, missing=dict.fromkeys(names, 0))
+    table = Table(source, names, missing=dict.fromkeys(names, 0), schema=rows.schema)
     reading.report.tables.append(table)
     if not sample:
         return
@@ -31,6 +32,7 @@ def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -
     columns = Columns(names, [cells for _, cells in sample], has_header, source, reading)
     label_at = columns.label()
     text_at = columns.text(label_at)
+    table.text_column = names[text_at]
     subject_at = columns.subject(text_at)
     _note_columns(columns, text_at, subject_at, label_at)
     label = reading.given
@@ -40,6 +42,7 @@ def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -
         label = _label_of_file(columns, text_at, found)
 
     width, missing, meanings = len(names), table.missing, _Meanings(source, reading)
+    possible_header = None if has_header else sample[0][0]
     for number, cells in chain(sample, rows.numbered):
         if len(cells) != width and rows.names is None:
             cells = _fitted(cells, width, text_at, rows.delimiter)
@@ -47,19 +50,19 @@ def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -
         text = (text if type(text) is str else text_of(text)).strip()
         if subject_at is not None:
             text = f"{text_of(cells[subject_at]).strip()}\n{text}".strip()
-        if (not text and not filled(cells)) or cells == header:
+        if not (text or keeps_empty or filled(cells)) or cells == header:
             continue
         table.rows += 1
         if "" in cells or (rows.names and None in cells):
             for name, cell in zip(names, cells, strict=False):
                 missing[name] = missing.get(name, 0) + (cell in _EMPTY)
-        if not text and reading.needs_labels and (label_at is None or cells[label_at] in _EMPTY):
-            reading.report.skip("rows with neither text nor label", f"{source}:{number}")
+        if not text and reading.needs_labels:
+            reading.report.skip("rows with no text", f"{source}:{number}")
             continue
         if label_at is not None:
             value = cells[label_at]
             value = value if type(value) is str else text_of(value)
-            label = meanings.known.get(value) or meanings.add(value, number)
+            label = meanings.known.get(value) or meanings.add(value, number, possible_header)
         yield Example(text, label, f"{source}:{number}", Row(names, cells))
     meanings.note()
 
@@ -72,11 +75,11 @@ class _Meanings:
         self._source = source
         self._reading = reading
 
-    def add(self, value: str, number: int) -> Label | None:
+    def add(self, value: str, number: int, possible_header: int | None) -> Label | None:
         if label := self._reading.values.get(value):
             self.known[value] = label
         elif self._reading.needs_labels:
-            raise unknown_label(f"{self._source}:{number}", value)
+            raise unknown_label(f"{self._source}:{number}", value, number == possible_header)
         return label
 
     def note(self) -> None:
@@ -86,10 +89,10 @@ class _Meanings:
                     self._reading.report.note(f"label {quoted(value)} is {label}", self._source)
 
 
-def _sample(rows: Iterator[NumberedRow]) -> list[NumberedRow]:
-    """Take the first rows that are not empty."""
+def _sample(rows: Iterator[NumberedRow], keeps_empty: bool) -> list[NumberedRow]:
+    """Take the first rows."""
     sample, size = [], 0
-    for row in islice((row for row in rows if filled(row[1])), _SAMPLE_ROWS):
+    for row in islice((row for row in rows if keeps_empty or filled(row[1])), _SAMPLE_ROWS):
         sample.append(row)
         size += sum(map(len, filled(row[1]))) + len(row[1])
         if size > _SAMPLE_SIZE:

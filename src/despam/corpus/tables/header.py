@@ -21,7 +21,9 @@ LABEL_NAMES = re.compile(
     "|标签|类别|分类|ラベル|라벨|레이블|분류|метка"
 )
 # These columns hold labels in some tables and something else in others.
-VAGUE_LABEL_NAMES = re.compile("v1|y|(?:e?mail|sms|message)?type|category|kategorie?|类型|구분")
+VAGUE_LABEL_NAMES = re.compile(
+    "v1|y|(?:e?mail|sms|message)?type|category|kategorie?|verdict|classification|etiqueta|类型|구분"
+)
 
 _MAX_TITLE_ROWS = 20
 _NAME = re.compile(r"(?=.{0,40}$)[^\W\d][\w/#()-]*+(?:[ .:]++[\w/#()-]++)?\??")
@@ -88,7 +90,22 @@ def _are_names(row: Cells, below: Sequence[Cells], reading: Reading) -> bool:
             reading.values.get(name) and any(map(reading.values.is_word, values))
         ):
             return False
-    return True
+    return not _may_be_example(row, below, reading)
+
+
+def _may_be_example(row: Cells, below: Sequence[Cells], reading: Reading) -> bool:
+    """Above labels and texts, `promo,Big sale` may as well be a message, and must not be lost."""
+    has_labels = False
+    for column, cell in enumerate(row):
+        values = filled([other[column] for other in below if column < len(other)])
+        name = text_of(cell).strip()
+        if 2 * sum(map(bool, map(reading.values.get, values))) >= len(values) > 0:
+            if reading.values.get(name):
+                return False
+            has_labels = True
+        elif "_" in name or (values and not any(map(str.isalpha, "".join(values)))):
+            return False
+    return has_labels
 
 
 def headerless_shape(rows: Sequence[Cells], reading: Reading) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""Tables that name their own columns: JSON, fastText's lines and Parquet."""
+"""Tables that name their own columns: JSON and fastText's lines."""
 
 import json
 import re
@@ -6,17 +6,13 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from despam.corpus.limits import MAX_JSON_ARRAY
-from despam.corpus.reading import Stream
-from despam.corpus.spool import spooled
 from despam.corpus.tables.rows import NumberedRow, Rows
 from despam.errors import CorpusError
-from despam.extras import needs_extra
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S*)")
 _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # NaN is an empty cell.
 _KEY_SAMPLE = 100
 _MAX_KEYS = 1000
-_PARQUET_BATCH = 1024
 
 
 def json_rows(lines: Iterator[str], source: str) -> Rows:
@@ -38,7 +34,7 @@ def json_rows(lines: Iterator[str], source: str) -> Rows:
     sample = list(islice(records, _KEY_SAMPLE))
     for _, record in sample:
         add_names(record)
-    return Rows(rows(), names)
+    return Rows(rows(), names, has_padding=False)
 
 
 def _json_objects(lines: Iterator[str], source: str) -> Iterator[tuple[int, dict[str, object]]]:
@@ -82,23 +78,3 @@ def fasttext_rows(lines: Iterator[str]) -> Rows:
         for number, parts in enumerate(map(_FASTTEXT_LABEL.split, lines), 1)
     )
     return Rows(rows, ["label", "text"])
-
-
-def parquet_rows(stream: Stream, source: str) -> Rows:
-    with needs_extra("parquet"):
-        import pyarrow
-        import pyarrow.parquet
-    names: list[str] = []
-
-    def rows() -> Iterator[tuple[object, ...]]:
-        try:
-            with spooled(stream) as file:
-                table = pyarrow.parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
-                names.extend(table.schema_arrow.names)
-                for batch in table.iter_batches(_PARQUET_BATCH, use_threads=False):
-                    yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
-        except (pyarrow.ArrowException, OSError, ValueError) as error:
-            reason = str(error).partition("\n")[0]
-            raise CorpusError(f"{source} is damaged ({reason}); save it again") from error
-
-    return Rows(enumerate(map(list, rows()), 1), names)

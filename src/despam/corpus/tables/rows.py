@@ -15,6 +15,8 @@ class Rows:
     numbered: Iterator[NumberedRow]
     names: list[str] | None = None
     delimiter: str = ","  # What stood between the parts of a text that spills over its column.
+    has_padding: bool = True  # Whether an empty row is mere layout, or a record.
+    schema: Any = None
 
 
 def text_of(cell: object) -> str:
