@@ -81,8 +81,9 @@ def test_a_link_or_a_pipe_is_never_replaced(despam, examples, tmp_path):
     link, pipe = tmp_path / "link", tmp_path / "pipe"
     link.symlink_to(tmp_path / "elsewhere")
     os.mkfifo(pipe)
-    for path in (link, pipe):
-        assert "name a file" in despam("train", examples, *BAYES, "-o", path, code=2).stderr
+    despam("train", examples, *BAYES, "-o", link)
+    assert (tmp_path / "elsewhere").is_file()
+    assert "not a regular file" in despam("train", examples, *BAYES, "-o", pipe, code=2).stderr
     assert link.is_symlink()
     assert pipe.is_fifo()
 

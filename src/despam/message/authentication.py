@@ -9,7 +9,12 @@ from despam.message.record import Message
 # A sender can put "dmarc=pass" in these, by way of an address that the server quotes.
 _QUOTED_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"?|\((?:[^()]|\([^()]*+\))*+\)?')
 _DMARC = re.compile(r";\s*dmarc\s*=\s*(\w+)[^;]*?header\.from\s*=\s*([\w.-]+)")
-_VOUCHING = (signals.SIGNED_BY_SENDER, signals.SIGNED_BY_SERVICE, signals.NAME_MATCHES_DOMAIN)
+_VOUCHING = (
+    signals.SIGNED_BY_SENDER,
+    signals.SIGNED_BY_SERVICE,
+    signals.NAME_MATCHES_DOMAIN,
+    signals.TEXT_NAMES_DOMAIN,
+)
 
 
 def dmarc_result(mail: Message, trusted_servers: Collection[str]) -> str:

@@ -16,6 +16,7 @@ from despam.message.record import Message
 SIGNED_BY_SENDER = "signed by the sender's domain"
 SIGNED_BY_SERVICE = "signed by another domain"
 NAME_MATCHES_DOMAIN = "the sender's name matches its domain"
+TEXT_NAMES_DOMAIN = "the text names the sender's domain"
 LINKS_TO_SENDER = "links lead to the sender's domain"
 LINKS_ELSEWHERE = "no link leads to the sender's domain"
 FREE_MAIL_SENDER = "sent from a free mailbox"
@@ -38,6 +39,7 @@ ARCHIVE_ATTACHMENT = "an attachment is an archive"
 _LONGEST_PREVIEW = 400  # Letters. Wanted mail hides a line or two, for the inbox to show.
 _RISKY = re.compile(r"\.(?:exe|scr|pif|bat|cmd|js|vbs|jar|lnk|hta|iso|img|s?html?|docm|xlsm)$")
 _ARCHIVE = re.compile(r"\.(?:zip|rar|7z|ace|arj|cab|z|lzh)$")
+_AROUND_WORD = " \n\xa0,!:©®™'’"
 _ADDRESS_IN_NAME = re.compile(r"\w@([\w-]+\.[\w.-]+)")
 _DISGUISED = re.compile(
     "[A-Za-z][аеорсухіοαАВЕКМНОРСТХ\u200b-\u200d\u2060\ufeff]+[A-Za-z]|[\U0001d400-\U0001d7cb]{3}"
@@ -48,6 +50,8 @@ def find_signals(mail: Message) -> tuple[str, ...]:
     owner, signals = _of_sender(
         mail.sender_name, mail.sender, mail.reply_to, mail.signers, mail.is_from_list
     )
+    if mail.signers and owner and NAME_MATCHES_DOMAIN not in signals and _names(mail, owner):
+        signals += (TEXT_NAMES_DOMAIN,)
     if mail.links:
         signals += _of_links(mail.links, owner)
     if mail.hidden_length > max(_LONGEST_PREVIEW, len(mail.text)):
@@ -97,6 +101,12 @@ def _names_owner(words: list[str], owner: str) -> bool:
     joined = "".join(words)
     initials = "".join(word[0] for word in words)
     return owner in (*words, initials) or are_related(joined, owner) or joined[:7] == owner[:7]
+
+
+def _names(mail: Message, owner: str) -> bool:
+    """As a shop's footer does. A web address does not count, since any link spells it out."""
+    before, found, after = mail.content.lower().replace(f"{owner}.", "").partition(owner)
+    return len(owner) > 3 and bool(found) and not (before[-1:] + after[:1]).strip(_AROUND_WORD)
 
 
 def _of_reply(reply_to: str, address: str, owner: str) -> Iterator[str]:

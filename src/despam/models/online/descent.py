@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from despam.models.online.features import SLOTS
 from despam.models.online.weights import Floats
 
-_PASSES = 2
+_PASSES = 3
 _LARGEST_AMOUNT = 4.0  # No one example, perhaps mislabelled, may outweigh the rest.
 _SAFE_MARGIN = 1.5  # An example this far on the right side is not looked at again.
 

@@ -42,7 +42,7 @@ def fold(texts: Sequence[str]) -> Folded:
     is_letter = kinds >= _LOWER
     spaced = np.flatnonzero(joints[1:-1] & is_letter[:-2] & is_letter[2:])
     spaced_letters = np.diff(spaced.searchsorted(bounds))
-    dropped = joints | _repeated_spaces(kinds) | _gaps_in_unspaced_script(kinds)
+    dropped = joints | _idle_spaces(kinds) | _gaps_in_unspaced_script(kinds)
     entries, kinds, bounds = _keep(~dropped, entries, kinds, bounds)
     return Folded(entries | np.uint32(0xFF), kinds, bounds, spaced_letters)
 
@@ -64,10 +64,11 @@ def _keep(
     return entries.take(kept, mode="wrap"), kinds.take(kept, mode="wrap"), kept.searchsorted(bounds)
 
 
-def _repeated_spaces(kinds: Kinds) -> Mask:
-    repeated: Mask = kinds == _SPACE
-    repeated[1:] &= kinds[:-1] <= _SPACE
-    return repeated
+def _idle_spaces(kinds: Kinds) -> Mask:
+    """All but the first of a run, and those beside a symbol: "$ 25 !" reads as "$25!"."""
+    idle: Mask = kinds == _SPACE
+    idle[1:-1] &= (kinds[:-2] <= _SYMBOL) | (kinds[2:] == _SYMBOL)
+    return idle
 
 
 def _joints(kinds: Kinds) -> Mask:

@@ -12,10 +12,11 @@ from despam.models.online.sparse import Sparse
 from despam.models.online.table import Table
 from despam.models.online.weights import Floats, unpack
 
-_LOG_ODDS_PER_MARGIN = 5.0
-_OPENING_DISCOUNT = 0.5  # A text's worst opening counts if it is this much worse than the whole.
-_ONE_SIDED_MARGIN = 0.9  # What wanted mail scores, merely for being mail, if only spam was taught.
-_FEW = 3
+_LOG_ODDS_PER_MARGIN = 7.5
+_OTHER_KIND_TRUST = 0.25  # What was learned from mail is a hint about texts, and the other way.
+_SUSPECT_OPENING = 0.6  # From this margin on, a text's opening counts whatever words follow it.
+_UNEARNED_TRUST = 0.15
+_ONE_SIDED_MARGINS = (1.2, 0.95)  # What a text and a mail get for nothing, if only spam is taught.
 
 
 class Layer:
@@ -52,17 +53,15 @@ class Layer:
         return min(self.counts[int(is_mail)].tolist())  # type: ignore[no-any-return]
 
     def log_odds(self, features: Features) -> Scores:
-        sums = features.sums(self._weights(features.slots))
-        openings = features.openings(sums)
-        margins = (sums[:, :TEXT] * features.values[:, :TEXT]).sum(axis=1)
-        margins += np.maximum(openings[:, -1], openings.max(axis=1) - _OPENING_DISCOUNT)
+        margins = self._margins(features)
+        gain = _LOG_ODDS_PER_MARGIN
         hams, spams = self.counts[int(features.is_mail)].tolist()
-        # What was learned from mail is only a hint about texts, and the other way round.
-        gain = _LOG_ODDS_PER_MARGIN if hams + spams else _LOG_ODDS_PER_MARGIN / 4
         if not hams + spams:
+            gain *= _OTHER_KIND_TRUST
             hams, spams = self.counts.sum(axis=0).tolist()
-        unearned = margins.clip(-_one_sidedness(hams, spams), _one_sidedness(spams, hams))
-        log_odds: Scores = gain * (margins - 0.9 * unearned)
+        most = _ONE_SIDED_MARGINS[features.is_mail]
+        unearned = margins.clip(-most / 2 * _lead(hams, spams), most * _lead(spams, hams))
+        log_odds: Scores = gain * (margins - (1 - _UNEARNED_TRUST) * unearned)
         return log_odds
 
     def tensors(self) -> dict[str, NDArray[Any]]:
@@ -78,6 +77,14 @@ class Layer:
         layer.counts = tensors["counts"]
         return layer
 
+    def _margins(self, features: Features) -> Scores:
+        sums = features.sums(self._weights(features.slots))
+        openings = features.openings(sums)
+        worst = openings.max(axis=1)
+        of_text = np.maximum(openings[:, -1], np.minimum(worst, 3 * (worst - _SUSPECT_OPENING)))
+        margins: Scores = of_text + (sums[:, :TEXT] * features.values[:, :TEXT]).sum(axis=1)
+        return margins
+
     def _weights(self, slots: NDArray[np.intp]) -> Floats:
         if self._all_weights is not None:
             return self._all_weights.take(slots, mode="wrap")
@@ -90,6 +97,9 @@ class Layer:
         return unpack(self.table.take(slots), hams, spams).weights
 
 
-def _one_sidedness(examples: int, counterexamples: int) -> float:
-    """The margin that a class gets from features which are merely common."""
-    return _ONE_SIDED_MARGIN * examples / (examples + _FEW) * _FEW / (counterexamples + _FEW)
+def _lead(examples: int, counterexamples: int) -> float:
+    """From 0 to 1, how far a class has had the features that are merely common to itself."""
+    surplus = max(examples - counterexamples, 0) / max(examples + counterexamples, 1)
+    by_ratio = surplus**1.5 * 200 / (200 + counterexamples)
+    by_scarcity = 3 / (10 + counterexamples)
+    return float(examples / (examples + 4) * max(by_ratio, by_scarcity))

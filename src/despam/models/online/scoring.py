@@ -12,8 +12,8 @@ from despam.models.online.layer import Layer
 from despam.models.online.starter import Starter
 from despam.verdict import Thresholds
 
-# Spam from a probability of 90%, ham up to 30%: losing a wanted message is the worse mistake.
-THRESHOLDS = Thresholds(ham=-0.85, spam=2.2)
+# Spam from a probability of 95%, ham up to 30%: losing a wanted message is the worse mistake.
+THRESHOLDS = Thresholds(ham=-0.85, spam=3.0)
 
 _STARTER_EVIDENCE = 25  # It counts for half once this many of each class have been taught.
 _MOST_EVIDENCE = 200  # However much the site knows, a user who has taught this many counts more.

@@ -1,23 +1,108 @@
 """The trained model that ships in the package: a prior, which examples soon outweigh."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
+from despam.message import signals
 from despam.models.base import Scores
 from despam.models.online.features import Features
 
 PATH = Path(__file__).with_name("starter.safetensors")
+KINDS = ("text", "mail")  # By is_mail.
+FIRST_OPENINGS = (3, 21)  # The cells at about 40 and 160 symbols: shorter openings mislead.
+
+# Log-odds, set by reasoning: the corpora have next to no wanted mail of today with its header.
+_SIGNAL_WEIGHTS = {
+    signals.NAME_MATCHES_DOMAIN: -2.6,
+    signals.TEXT_NAMES_DOMAIN: -2.0,
+    signals.SIGNED_BY_SENDER: -1.0,
+    signals.SIGNED_BY_SERVICE: -0.7,
+    signals.LINKS_TO_SENDER: -0.5,
+    signals.LINKS_ELSEWHERE: 0.3,
+    signals.REPLY_ELSEWHERE: 0.3,
+    signals.FREE_MAIL_SENDER: 0.3,
+    signals.LINK_SHORTENED: 0.5,
+    signals.ARCHIVE_ATTACHMENT: 0.7,
+    signals.LINK_SHOWS_OTHER_HOST: 0.7,
+    signals.REPLY_TO_FREE_MAIL: 1.2,
+    signals.HIDDEN_TEXT: 1.2,
+    signals.LINK_TO_NUMBER: 1.5,
+    signals.LINK_TO_THROWAWAY: 1.5,
+    signals.LINK_POSES_AS_BRAND: 1.5,
+    signals.RISKY_ATTACHMENT: 2.0,
+    signals.NAME_SHOWS_OTHER_ADDRESS: 2.0,
+    signals.DISGUISED_LETTERS: 2.0,
+    signals.THROWAWAY_SENDER: 2.0,
+    signals.FAILS_DMARC: 3.0,
+    signals.POSES_AS_BRAND: 3.5,
+}
+# A shop and a spammer can write the same words, so words alone never outweigh a sound sender.
+_MOST_FROM_WORDING = 6.5
+_FIRST_WORDS = 60
+# The share of known words at which the wording starts to count, and at which it counts in full.
+_FAMILIAR_FOR_HAM = (0.25, 0.55)
+_FAMILIAR_FOR_SPAM = (0.4, 0.65)
+_FOR_SPACED_LETTERS = 12.0  # If all of a text is s p a c e d out, and its words are lost.
 
 
 @dataclass(frozen=True, slots=True)
 class Starter:
+    """For each kind: weights by slot, and the scale and offset that make their sum log-odds.
+
+    `known_words` has a bit for each word hash that occurred in wanted messages.
+    """
+
+    tensors: dict[str, NDArray[Any]]
+
     def log_odds(self, features: Features) -> Scores:
-        return np.zeros(len(features.messages))
+        scale, offset = self.tensors[f"{KINDS[features.is_mail]}_calibration"]
+        wording = scale * self.worst_opening(features) + offset
+        familiarity = self._familiarity(features)
+        trust = np.where(
+            wording > 0,
+            np.interp(familiarity, _FAMILIAR_FOR_SPAM, (0, 1)),
+            np.interp(familiarity, _FAMILIAR_FOR_HAM, (0, 1)),
+        )
+        log_odds: Scores = trust * _MOST_FROM_WORDING * np.tanh(wording / _MOST_FROM_WORDING)
+        if features.spaced_letters.any():
+            spaced = (features.spaced_letters - 5).clip(0) / features.read[:, -1]
+            log_odds += _FOR_SPACED_LETTERS * spaced
+        if features.is_mail:
+            log_odds += [_weight_of(mail.signals) for mail in features.messages]
+        return log_odds
+
+    def worst_opening(self, features: Features) -> Scores:
+        """A text is as bad as its worst opening, so harmless words after it change nothing."""
+        weights = self.tensors[f"{KINDS[features.is_mail]}_weights"]
+        openings = features.openings(features.sums(weights.take(features.slots, mode="wrap")))
+        worst: Scores = openings[:, FIRST_OPENINGS[features.is_mail] :].max(axis=1)
+        return worst
+
+    def _familiarity(self, features: Features) -> Scores:
+        """The share of each text's first words that wanted messages are known to use.
+
+        Where no wanted message has been seen, the language itself would look like spam.
+        """
+        bits = features.words >> 12
+        is_known = self.tensors["known_words"].take(bits >> 3) >> (bits & 7) & 1
+        known_before = np.concatenate([[0], is_known.cumsum()])
+        bounds = features.word_rows.searchsorted(np.arange(len(features.messages) + 1))
+        starts, ends = bounds[:-1], np.minimum(bounds[1:], bounds[:-1] + _FIRST_WORDS)
+        shares: Scores = (known_before[ends] - known_before[starts] + 0.2) / (ends - starts + 0.5)
+        return shares
 
 
 @cache
 def shipped_starter() -> Starter:
-    return Starter()
+    return Starter(load_file(PATH))
+
+
+@lru_cache(1024)
+def _weight_of(found: tuple[str, ...]) -> float:
+    return sum(_SIGNAL_WEIGHTS.get(signal, 0.0) for signal in found)
