@@ -1,0 +1,1 @@
+"""Keeps a mailbox on an IMAP server clean. See docs/imap.md."""

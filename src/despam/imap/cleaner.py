@@ -1,0 +1,146 @@
+"""One pass over a mailbox: learn what the user has moved, then file new spam.
+
+Each step is safe to repeat, and a cursor moves only past mail that has been dealt with.
+"""
+
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from functools import partial
+
+from despam.imap.bar import should_move
+from despam.imap.feedback import learn_from_inbox, learn_from_junk
+from despam.imap.folders import Folders
+from despam.imap.mail import Mail
+from despam.imap.moves import Mover, entry_for
+from despam.imap.output import Output
+from despam.imap.pupil import Pupil
+from despam.imap.session import INBOX, Folder, Session, in_batches
+from despam.imap.state import State
+from despam.imap.study import Study
+
+_UNTOUCHED = "UNSEEN UNANSWERED UNFLAGGED"
+_MOST_OLD_JUNK = 10_000  # It is noted, so that it is recognised if the user takes it out.
+_RETRY_SECONDS = 300
+_STUDY_AGAIN_SECONDS = 7 * 24 * 3600
+
+
+@dataclass
+class Cleaner:
+    session: Session
+    folders: Folders
+    state: State
+    pupil: Pupil
+    mover: Mover
+    output: Output
+    _next_retry: dict[str, float] = field(default_factory=dict)
+
+    def make_pass(self) -> Folder:
+        """Returns the inbox as it was dealt with."""
+        self.mover.recover()
+        # The inbox first, so that any correction made before a mail came counts in its verdict.
+        inbox, junk = self.session.look(INBOX), self._look_at_junk()
+        if self.state.fact("studied") is None:
+            self._study(junk)
+        if junk:
+            self._follow(junk)
+        is_stale = time.time() > self.state.fact("studied") + _STUDY_AGAIN_SECONDS
+        if is_stale and self.state.fact("bar") is not None:
+            self._study(junk)
+        old, new = self._due(inbox, _UNTOUCHED)
+        self._sweep(inbox, old + new, partial(self._file, inbox, junk, set(new)))
+        return inbox
+
+    def undo(self) -> int:
+        """Returns how many of the last run's moves were still in Junk, and were put back."""
+        self.mover.recover()
+        run, junk = self.state.fact("last run"), self._look_at_junk()
+        if run is None or junk is None:
+            return 0
+        self._follow(junk)
+        count = 0
+        for uids in in_batches(self.state.moved_by(run)):
+            there = sorted(self.session.among(junk, uids))
+            entries = list(map(entry_for, self.session.download(junk, there)))
+            for entry in entries:
+                self.state.keep(entry.delivery)
+            count += len(entries) - len(self.mover.move(junk, entries, INBOX))
+        return count
+
+    def _look_at_junk(self) -> Folder | None:
+        if self.folders.junk is None:
+            return None
+        junk = self.session.look(self.folders.junk)
+        if not self.state.cursor(junk) or self.state.fact("junk") != junk.name:
+            self.state.set_fact("junk", junk.name)
+            self.state.forget_junk_uids()
+            self.state.start(junk)
+        return junk
+
+    def _study(self, junk: Folder | None) -> None:
+        study = Study(self.session, self.state, self.pupil, self.output)
+        study.gather(junk, self.folders.archives)
+        trial, tried = study.learn()
+        self.state.set_fact("studied", time.time())
+        self.state.set_fact("bar", trial.bar)
+        self.state.commit()  # Now, since a trial cannot be made again once its mail is learned.
+        for line in trial.report():
+            self.output.say(line)
+        self.pupil.learn(tried)
+
+    def _follow(self, junk: Folder) -> None:
+        old, new = self._due(junk, "")
+        uids, arrived = old[-_MOST_OLD_JUNK:] + new, set(new)
+        noted = self.state.noted_in_junk(uids[0]) if uids else set()
+
+        def note(mails: list[Mail]) -> Collection[int]:
+            learn_from_junk([mail for mail in mails if mail.uid in arrived], self.state, self.pupil)
+            for mail in mails:
+                self.state.note_in_junk(mail.delivery, mail.uid)
+            return ()
+
+        self._sweep(junk, [uid for uid in uids if uid not in noted], note)
+
+    def _file(
+        self, inbox: Folder, junk: Folder | None, arrived: set[int], mails: list[Mail]
+    ) -> Collection[int]:
+        from_junk = partial(learn_from_inbox, self.session, junk, self.state, self.pupil)
+        from_junk([mail for mail in mails if mail.uid in arrived], may_be_under_way=True)
+        unread = [mail for mail in mails if "\\seen" not in mail.flags and not mail.was_moved]
+        verdicts = dict(zip((mail.uid for mail in unread), self.pupil.check(unread), strict=True))
+        bar = self.state.fact("bar")
+        spam = [mail for mail in unread if should_move(verdicts[mail.uid], bar)]
+        from_junk([mail for mail in spam if mail.uid not in arrived], may_be_under_way=False)
+        # The user may have opened it since it was downloaded.
+        untouched = self.session.among(inbox, [mail.uid for mail in spam], _UNTOUCHED)
+        entries = [
+            entry_for(mail, verdicts[mail.uid].probability)
+            for mail in spam
+            if mail.uid in untouched and not self.state.is_kept(mail.delivery)
+        ]
+        return self.mover.move(inbox, entries, junk.name if junk else "Junk")
+
+    def _due(self, folder: Folder, criteria_if_old: str) -> tuple[list[int], list[int]]:
+        """UIDs to deal with: of mail that was there when despam first looked, and of the rest."""
+        cursor = self.state.cursor(folder) or self.state.start(folder)
+        at_first = folder._replace(next_uid=cursor.first_new)
+        uids = self.session.search(at_first, criteria_if_old, cursor.next_uid)
+        uids += self.session.search(folder, "", max(cursor))
+        if time.monotonic() >= self._next_retry.get(folder.name, 0):
+            self._next_retry[folder.name] = time.monotonic() + _RETRY_SECONDS
+            uids = self.state.postponed(folder) + uids
+        old = [uid for uid in uids if uid < cursor.first_new]
+        return old, uids[len(old) :]
+
+    def _sweep(
+        self, folder: Folder, uids: list[int], handle: Callable[[list[Mail]], Collection[int]]
+    ) -> None:
+        """`handle` returns the UIDs that it could not finish with."""
+        for some in in_batches(uids):
+            mails = list(self.session.download(folder, some))
+            unsent = self.session.among(folder, set(some) - {mail.uid for mail in mails})
+            self.state.postpone(folder, [*unsent, *handle(mails)], tried=some)
+            self.state.advance(folder, some[-1] + 1)
+            self.state.commit()
+        self.state.advance(folder, folder.next_uid)
+        self.state.commit()

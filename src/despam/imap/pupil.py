@@ -1,0 +1,50 @@
+"""The filter as a run may use it: a dry run's lessons do not last, and a model file takes none."""
+
+from collections.abc import Sequence
+from copy import copy
+
+from despam.imap.mail import Mail
+from despam.spam_filter import SpamFilter
+from despam.store import Store
+from despam.store.transfer import export_lines, import_lines
+from despam.verdict import Label, Verdict
+
+Example = tuple[Mail, Label]
+
+_LISTED_AT_ONCE = 5000
+
+
+class Pupil:
+    def __init__(self, spam_filter: SpamFilter, is_dry: bool, is_frozen: bool) -> None:
+        self._filter = spam_filter
+        self._must_copy = is_dry
+        self.can_learn = not is_frozen
+        self.thresholds = spam_filter.thresholds
+
+    def check(self, mails: Sequence[Mail]) -> list[Verdict]:
+        return self._filter.check_many(mail.raw for mail in mails)
+
+    def learn(self, examples: Sequence[Example]) -> None:
+        if not examples or not self.can_learn:
+            return
+        if self._must_copy:
+            self._filter, self._must_copy = _in_memory(self._filter), False
+        self._filter.learn_many((mail.raw, label) for mail, label in examples)
+
+    def known(self) -> set[bytes]:
+        """The identities of all that has been taught."""
+        identities: set[bytes] = set()
+        for user in {self._filter.user, None} if self.can_learn else ():
+            spam_filter, offset = self._filter.for_user(user), 0
+            while examples := spam_filter.examples(_LISTED_AT_ONCE, offset):
+                identities.update(bytes.fromhex(example.id) for example in examples)
+                offset += len(examples)
+        return identities
+
+
+def _in_memory(spam_filter: SpamFilter) -> SpamFilter:
+    other = copy(spam_filter)
+    other.store = Store(":memory:")
+    if spam_filter.status().exists:
+        import_lines(other.store, export_lines(spam_filter.store))
+    return other
