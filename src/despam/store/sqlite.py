@@ -18,6 +18,7 @@ MEMORY = ":memory:"
 _READER_WAIT_SECONDS = 5  # Not for writers: for a process that is making or recovering the log.
 _LARGEST_IDLE_LOG = 16 << 20
 _NO_ACCESS = "run as its owner, or name another with --store"
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _REMEDIES = {
     sqlite3.SQLITE_FULL: "free some disk space",
     sqlite3.SQLITE_IOERR: "check the disk and its free space",
@@ -75,7 +76,7 @@ class _Sqlite(Database):
         try:
             yield
         except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            code = _code(error)
             if code == sqlite3.SQLITE_BUSY:
                 raise StoreUnavailableError(
                     f"another process is still writing to the store {self.location}; try again"
@@ -127,16 +128,17 @@ class SqliteDatabase(_Sqlite):
                 self._readers.put(reader) if is_live else reader.close()
 
     def scrub(self) -> None:
-        deadline = time.monotonic() + WRITER_WAIT_SECONDS
-        with self._write_lock, self._clear_errors():
-            writer = self._writer = self._writer or self._open_writer()
-            while writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                if time.monotonic() > deadline:
-                    raise StoreUnavailableError(
-                        f"that is done, but while another process reads the store {self.location}, "
-                        "its log keeps a copy of what was erased; run the command again"
-                    )
-                time.sleep(0.01)
+        try:
+            with self._write_lock, self._clear_errors():
+                writer = self._writer = self._writer or self._open_writer()
+                # secure_delete misses the copies that rows leave when they move between pages.
+                writer.execute("VACUUM")
+                if not _empty_log(writer):
+                    raise StoreUnavailableError(f"another process is reading {self.location}")
+        except StoreError as error:
+            raise type(error)(
+                f"that is done, but a copy may remain in the file until it is run again: {error}"
+            ) from error
 
     def close(self) -> None:
         self._readers.close()
@@ -153,7 +155,7 @@ class SqliteDatabase(_Sqlite):
             try:
                 return self._if_it_has_tables("mode=rw"), True
             except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_IOERR_SHMSIZE or log.stat().st_size:
+                if _code(error) not in _NO_ROOM or (log.exists() and log.stat().st_size):
                     raise
         # With no right or no room to start a log, a store can still be read as it lies.
         return self._if_it_has_tables("immutable=1"), False
@@ -184,8 +186,22 @@ def _connect(uri: str, wait: float = 0) -> sqlite3.Connection:
     return sqlite3.connect(uri, wait, uri=True, isolation_level=None, check_same_thread=False)
 
 
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
 def _is_writable(path: Path) -> bool:
     return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+
+
+def _empty_log(writer: sqlite3.Connection) -> bool:
+    """SQLite waits here for readers, but not for another process that is doing the same."""
+    deadline = time.monotonic() + WRITER_WAIT_SECONDS
+    while writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.01)
+    return True
 
 
 def _start_log(writer: sqlite3.Connection) -> None:
@@ -196,6 +212,6 @@ def _start_log(writer: sqlite3.Connection) -> None:
             writer.execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)

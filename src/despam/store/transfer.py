@@ -42,7 +42,8 @@ def import_lines(store: Store, lines: Iterable[bytes], replace: bool = False) ->
         with store.database.writing(None) as database:
             imported = _restore(database, map(json.loads, body), replace)
     store.layers.reload()
-    store.database.scrub()
+    if replace:
+        store.database.scrub()
     return imported
 
 
