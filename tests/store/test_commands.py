@@ -93,6 +93,15 @@ def test_a_damaged_export_imports_nothing(despam, store, tmp_path):
     assert "there is no store" in despam("export", code=2).stderr
 
 
+def test_damaged_weights_are_rebuilt_from_an_export(despam, store, taught, tmp_path):
+    before = scores(taught)
+    with connected(store) as connection:
+        connection.execute("UPDATE changes SET tensors = substr(tensors, 1, 100)")
+    assert "export it" in despam("check", "--text", "hi", code=2).stderr
+    despam("import", "--store", tmp_path / "new.db", stdin=despam("export").stdout)
+    assert stored_scores(tmp_path / "new.db") == before
+
+
 def test_a_newer_format_is_refused(despam, store):
     despam("learn", "--spam-text", text(1))
     with connected(store) as connection:

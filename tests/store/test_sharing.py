@@ -28,7 +28,8 @@ from concurrent.futures import ThreadPoolExecutor
 def teach(number):
     teacher = site.for_user("ann" if number % 3 else None)
     teacher.check(text(number))
-    teacher.learn_many(examples([number, 1000]))
+    teacher.learn_many(examples([number, 1000, 2000 + number]))
+    assert teacher.forget(text(2000 + number))
     assert teacher.check(text(number)).label == examples([number])[0][1]
 first = int(sys.argv[1])
 with SpamFilter() as site, ThreadPoolExecutor(4) as threads:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from despam import SpamFilter
-from despam.errors import StoreUnavailableError
+from despam.errors import StoreError, StoreUnavailableError
 from tests.store.helpers import (
     connected,
     counts,
@@ -114,7 +114,7 @@ def test_forgetting_leaves_no_copy_in_the_file_or_its_log(store, site):
 
 
 def test_forget_says_so_when_a_reader_keeps_a_copy_alive(store, site, monkeypatch):
-    monkeypatch.setattr("despam.store.sqlite.WRITER_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr("despam.store.sqlite_file.WRITER_WAIT_SECONDS", 0.05)
     site.learn(text(1), "spam")
     identity = bytes.fromhex(site.examples()[0].id)
     with connected(store) as reader:
@@ -126,7 +126,7 @@ def test_forget_says_so_when_a_reader_keeps_a_copy_alive(store, site, monkeypatc
 
 
 def test_a_writer_that_waits_too_long_is_told_to_try_later(despam, store, monkeypatch):
-    monkeypatch.setattr("despam.store.sqlite.WRITER_WAIT_SECONDS", 0.05)
+    monkeypatch.setattr("despam.store.sqlite_file.WRITER_WAIT_SECONDS", 0.05)
     despam("learn", "--spam-text", text(1))
     with connected(store) as other:
         other.execute("BEGIN IMMEDIATE")
@@ -173,6 +173,14 @@ def test_another_kind_of_file_is_refused_and_left_alone(despam, store, tmp_path)
         for command in ("check --text hi", "learn --spam-text hi"):
             assert "--store" in despam(*command.split(), "--store", path, code=2).stderr
     assert (notes.read_bytes(), foreign.read_bytes()) == before
+
+
+def test_no_lesson_is_acknowledged_into_a_deleted_file(store, site):
+    site.learn(text(1), "spam")
+    for path in files(store):
+        path.unlink()
+    with pytest.raises(StoreError, match="moved or deleted"):
+        site.learn(text(2), "ham")
 
 
 def test_export_does_not_overwrite_the_store(despam, store, site):

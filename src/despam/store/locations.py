@@ -7,7 +7,8 @@ from despam.errors import StoreError
 from despam.extras import needs_extra
 from despam.store.database import Database
 from despam.store.layers import Layers, PrivateLayers
-from despam.store.sqlite import MEMORY, MemoryDatabase, SqliteDatabase
+from despam.store.sqlite import MEMORY, MemoryDatabase
+from despam.store.sqlite_file import FileDatabase
 
 # Taken for a path, a mistyped URL would be shown in full, with its password.
 _MISTYPED_URL = re.compile(r"://|^\W*postgres[\w+]*:|password\s*=", re.IGNORECASE)
@@ -26,7 +27,7 @@ def open_location(given: str | os.PathLike[str] | None) -> tuple[Database, Layer
         return (database := MemoryDatabase()), PrivateLayers(database)
     if not location or _MISTYPED_URL.search(location):
         raise StoreError("a store is a file's path, :memory: or postgresql://USER@HOST/DATABASE")
-    return (database := SqliteDatabase(location)), Layers(database)
+    return (database := FileDatabase(location)), Layers(database)
 
 
 def _default_location() -> str:

@@ -9,8 +9,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from despam.errors import StoreError
 from despam.models.online.features import SLOTS
 from despam.models.online.layer import Layer
 from despam.models.online.sparse import Sparse
@@ -46,7 +48,7 @@ def caught_up(database: Transaction | None, name: str, known: Known) -> Known:
         known = NOTHING  # Its revision has been folded, erased or rolled back to a backup.
     query = "SELECT tensors FROM changes WHERE layer = ? AND revision > ? ORDER BY revision"
     stored = database.execute(query, [name, known.revision])
-    changes = (Layer.from_tensors(load(tensors)) for (tensors,) in stored)
+    changes = (_loaded(tensors) for (tensors,) in stored)
     layer = _added(_copy(known.layer) if known.stamp else next(changes), changes)
     return Known(layer, _rules(database, name), revision, stamp)
 
@@ -82,6 +84,15 @@ def delete_layer(database: Transaction, name: str) -> None:
 def _rules(database: Transaction, name: str) -> dict[str, Action]:
     query = "SELECT sender, action FROM rules WHERE layer = ?"
     return dict(sorted(database.execute(query, [name])))
+
+
+def _loaded(tensors: bytes) -> Layer:
+    try:
+        return Layer.from_tensors(load(tensors))
+    except SafetensorError as error:
+        raise StoreError(
+            "the store's weights are damaged; to rebuild them, export it and import into a new one"
+        ) from error
 
 
 def _copy(layer: Layer) -> Layer:
