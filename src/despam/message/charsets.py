@@ -8,6 +8,7 @@ from functools import lru_cache
 import webencodings
 
 _ASCII = bytes(range(128))
+_WIDER = {"gbk": "gb18030", "utf-16le": "utf-16"}
 _UNDECLARED = (
     *("cp1252", "cp1251", "koi8-r", "cp1253", "cp1255", "cp1256", "cp874"),
     *("gb18030", "big5", "cp949", "cp932", "euc-jp", "utf-8"),
@@ -60,7 +61,7 @@ def _codec(charset: str) -> str:
     encoding = webencodings.lookup(charset)
     if encoding is None or encoding.name in ("replacement", "x-user-defined"):
         return ""
-    return "gb18030" if encoding.name == "gbk" else str(encoding.codec_info.name)
+    return _WIDER.get(encoding.name) or str(encoding.codec_info.name)
 
 
 def _likely_codec(data: bytes) -> str:

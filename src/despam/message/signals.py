@@ -72,12 +72,12 @@ def _of_sender(
     name: str, address: str, reply_to: str, signers: tuple[str, ...], is_from_list: bool
 ) -> tuple[str, tuple[str, ...]]:
     """The owner of the sender's domain, if it speaks for the sender, and the signals."""
-    # A list rewrites the sender, signs the mail itself and takes the replies.
-    if not address or is_from_list:
+    if not address:
         return "", ()
     domain = domain_of(address.rpartition("@")[2])
     words = words_of_name(name)
-    signals = list(_of_reply(reply_to, address, domain.owner))
+    # A list takes the replies, signs the mail itself and adds its own links.
+    signals = [] if is_from_list else list(_of_reply(reply_to, address, domain.owner))
     shown = _ADDRESS_IN_NAME.search(name.lower())
     if is_posing(words, domain.owner):
         signals.append(POSES_AS_BRAND)
@@ -87,7 +87,7 @@ def _of_sender(
         return "", (*signals, FREE_MAIL_SENDER)
     if domain.is_throwaway or domain.is_free_hosting:
         return "", (*signals, THROWAWAY_SENDER)
-    if POSES_AS_BRAND in signals:
+    if is_from_list or POSES_AS_BRAND in signals:
         return "", tuple(signals)
     if _names_owner(words, domain.owner.replace("-", "")):
         signals.append(NAME_MATCHES_DOMAIN)
@@ -98,9 +98,12 @@ def _of_sender(
 
 
 def _names_owner(words: list[str], owner: str) -> bool:
-    joined = "".join(words)
     initials = "".join(word[0] for word in words)
-    return owner in (*words, initials) or are_related(joined, owner) or joined[:7] == owner[:7]
+    return (
+        owner in (*words, initials)
+        or are_related("".join(words), owner)
+        or any(len(word) > 3 and owner.startswith(word) for word in words[:2])
+    )
 
 
 def _names(mail: Message, owner: str) -> bool:

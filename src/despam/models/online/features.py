@@ -6,6 +6,7 @@ repeats and leaves each feature in the cell where it first occurs, so that every
 can be scored as if the rest were not there.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -26,6 +27,7 @@ MAX_CHARACTERS = 3000  # Of a text. Reading more, or more of a header, ranks no 
 _MAX_SUBJECT = 200
 _MAX_HEADER = 800
 
+_FILLER = re.compile("[\u00ad\u034f\u200b-\u200f\u2060-\u2064\ufeff]+")
 _SLOT_BITS = np.uint32(0xFFFFF000)
 _TAGS = np.arange(ROWS * CELLS, dtype=np.uint32).reshape(ROWS, CELLS)
 _CELL_ENDS = np.geomspace(32, MAX_CHARACTERS + _MAX_SUBJECT + 8, CELLS - TEXT).round().astype(int)
@@ -46,6 +48,7 @@ class Features:
     words: Hashes  # Those made of letters, in order.
     word_rows: NDArray[np.intp]
     spaced_letters: NDArray[np.intp]
+    is_unspaced: NDArray[np.bool_]  # Whether each word is a character of a script such as Chinese.
 
     @property
     def is_mail(self) -> bool:
@@ -88,7 +91,7 @@ def extract(message: Message) -> Message:
     return replace(
         message,
         text=_bounded(message.text),
-        subject=message.subject[:_MAX_SUBJECT],
+        subject=_bounded(message.subject, _MAX_SUBJECT),
         header=message.header[-_MAX_HEADER:],
         authentication=(),
     )
@@ -111,7 +114,7 @@ def _features(messages: Sequence[Message], with_envelope: bool) -> Features:
     texts = [_bounded(message.text) for message in messages]
     keys = []
     if is_mail:
-        subjects = [message.subject[:_MAX_SUBJECT] for message in messages]
+        subjects = [_bounded(message.subject, _MAX_SUBJECT) for message in messages]
         texts = [f"{subject} {text}" for subject, text in zip(subjects, texts, strict=True)]
         keys += [_subject_keys(subjects, values), _signal_keys(messages, values)]
         if with_envelope:
@@ -125,7 +128,8 @@ def _features(messages: Sequence[Message], with_envelope: bool) -> Features:
     words, starts = _words(text)
     word_tags = tags[starts[1:] - PADDING]
     keys += [_keys(hashes, word_tags) for hashes in (words[1:], pairs(words))]
-    of_letters = np.flatnonzero(text.kinds[starts[1:]] >= Kind.LOWER.value)
+    word_kinds = text.kinds[starts[1:]]
+    of_letters = np.flatnonzero(word_kinds >= Kind.LOWER.value)
 
     distinct = _distinct(np.concatenate(keys))
     return Features(
@@ -138,14 +142,16 @@ def _features(messages: Sequence[Message], with_envelope: bool) -> Features:
         words=words[1:][of_letters],
         word_rows=(word_tags[of_letters] // CELLS).astype(np.intp),
         spaced_letters=text.spaced_letters,
+        is_unspaced=word_kinds[of_letters] == Kind.UNSPACED.value,
     )
 
 
-def _bounded(text: str) -> str:
-    if len(text) <= MAX_CHARACTERS:
+def _bounded(text: str, limit: int = MAX_CHARACTERS) -> str:
+    if len(text) <= limit:
         return text
-    # A run of blank lines must not push the words out of reach.
-    return " ".join(text.split(None, MAX_CHARACTERS // 4))[:MAX_CHARACTERS]
+    # Neither blank lines nor invisible characters may push the words out of reach.
+    words = " ".join(text.split(None, limit // 4))
+    return (words if words.isascii() else _FILLER.sub("", words))[:limit]
 
 
 def _text_n_grams(text: Folded, is_mail: bool) -> Iterator[Hashes]:

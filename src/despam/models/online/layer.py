@@ -15,7 +15,8 @@ from despam.models.online.weights import Floats, unpack
 _LOG_ODDS_PER_MARGIN = 7.5
 _OTHER_KIND_TRUST = 0.25  # What was learned from mail is a hint about texts, and the other way.
 _SUSPECT_OPENING = 0.6  # From this margin on, a text's opening counts whatever words follow it.
-_UNEARNED_TRUST = 0.15
+_UNEARNED_TRUST = 0.3
+_USUAL_SHARE = 1.0
 _ONE_SIDED_MARGINS = (1.2, 0.95)  # What a text and a mail get for nothing, if only spam is taught.
 
 
@@ -60,8 +61,11 @@ class Layer:
             gain *= _OTHER_KIND_TRUST
             hams, spams = self.counts.sum(axis=0).tolist()
         most = _ONE_SIDED_MARGINS[features.is_mail]
-        unearned = margins.clip(-most / 2 * _lead(hams, spams), most * _lead(spams, hams))
-        log_odds: Scores = gain * (margins - (1 - _UNEARNED_TRUST) * unearned)
+        lowest, highest = -most / 2 * _lead(hams, spams), most * _lead(spams, hams)
+        # Between these a margin is no evidence of a class, though it still ranks messages.
+        unearned = margins.clip(lowest, highest)
+        ranking = _UNEARNED_TRUST * (unearned - _USUAL_SHARE * highest)
+        log_odds: Scores = gain * (margins - unearned + ranking)
         return log_odds
 
     def tensors(self) -> dict[str, NDArray[Any]]:

@@ -21,9 +21,9 @@ FIRST_OPENINGS = (3, 21)  # The cells at about 40 and 160 symbols: shorter openi
 _SIGNAL_WEIGHTS = {
     signals.NAME_MATCHES_DOMAIN: -2.6,
     signals.TEXT_NAMES_DOMAIN: -2.0,
-    signals.SIGNED_BY_SENDER: -1.0,
+    signals.SIGNED_BY_SENDER: -1.2,
     signals.SIGNED_BY_SERVICE: -0.7,
-    signals.LINKS_TO_SENDER: -0.5,
+    signals.LINKS_TO_SENDER: -0.8,
     signals.LINKS_ELSEWHERE: 0.3,
     signals.REPLY_ELSEWHERE: 0.3,
     signals.FREE_MAIL_SENDER: 0.3,
@@ -40,7 +40,7 @@ _SIGNAL_WEIGHTS = {
     signals.DISGUISED_LETTERS: 2.0,
     signals.THROWAWAY_SENDER: 2.0,
     signals.FAILS_DMARC: 3.0,
-    signals.POSES_AS_BRAND: 3.5,
+    signals.POSES_AS_BRAND: 3.2,
 }
 # A shop and a spammer can write the same words, so words alone never outweigh a sound sender.
 _MOST_FROM_WORDING = 6.5
@@ -53,17 +53,22 @@ _FOR_SPACED_LETTERS = 12.0  # If all of a text is s p a c e d out, and its words
 
 @dataclass(frozen=True, slots=True)
 class Starter:
-    """For each kind: weights by slot, and the scale and offset that make their sum log-odds.
+    """For each kind: weights by slot, and the scale and offsets that make their sum log-odds.
 
-    `known_words` has a bit for each word hash that occurred in wanted messages.
+    One offset is for scripts with spaces and one for those without. `known_words` has a bit for
+    each word hash that occurred in wanted messages.
     """
 
     tensors: dict[str, NDArray[Any]]
 
     def log_odds(self, features: Features) -> Scores:
-        scale, offset = self.tensors[f"{KINDS[features.is_mail]}_calibration"]
+        scale, *offsets = self.tensors[f"{KINDS[features.is_mail]}_calibration"]
+        offset = np.where(is_unspaced(features), offsets[1], offsets[0])
         wording = scale * self.worst_opening(features) + offset
-        familiarity = self._familiarity(features)
+        bits = features.words >> 12
+        is_known = self.tensors["known_words"].take(bits >> 3) >> (bits & 7) & 1
+        # In a language with no wanted message seen, the language itself would look like spam.
+        familiarity = _share_of_first_words(features, is_known)
         trust = np.where(
             wording > 0,
             np.interp(familiarity, _FAMILIAR_FOR_SPAM, (0, 1)),
@@ -84,18 +89,17 @@ class Starter:
         worst: Scores = openings[:, FIRST_OPENINGS[features.is_mail] :].max(axis=1)
         return worst
 
-    def _familiarity(self, features: Features) -> Scores:
-        """The share of each text's first words that wanted messages are known to use.
 
-        Where no wanted message has been seen, the language itself would look like spam.
-        """
-        bits = features.words >> 12
-        is_known = self.tensors["known_words"].take(bits >> 3) >> (bits & 7) & 1
-        known_before = np.concatenate([[0], is_known.cumsum()])
-        bounds = features.word_rows.searchsorted(np.arange(len(features.messages) + 1))
-        starts, ends = bounds[:-1], np.minimum(bounds[1:], bounds[:-1] + _FIRST_WORDS)
-        shares: Scores = (known_before[ends] - known_before[starts] + 0.2) / (ends - starts + 0.5)
-        return shares
+def is_unspaced(features: Features) -> NDArray[np.bool_]:
+    return _share_of_first_words(features, features.is_unspaced) > 0.5
+
+
+def _share_of_first_words(features: Features, is_counted: NDArray[Any]) -> Scores:
+    before = np.concatenate([[0], is_counted.cumsum()])
+    bounds = features.word_rows.searchsorted(np.arange(len(features.messages) + 1))
+    starts, ends = bounds[:-1], np.minimum(bounds[1:], bounds[:-1] + _FIRST_WORDS)
+    shares: Scores = (before[ends] - before[starts] + 0.2) / (ends - starts + 0.5)
+    return shares
 
 
 @cache

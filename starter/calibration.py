@@ -1,0 +1,83 @@
+"""Turns the starter's sums into log-odds, from sources that it was not trained on."""
+
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.corpora import is_for_tuning
+from despam.message import parse
+from despam.models.online.features import Features, in_batches
+from despam.models.online.scoring import THRESHOLDS
+from despam.models.online.starter import KINDS, Starter, is_unspaced
+from starter.sources import Source
+
+# Below the 1% and 2% that are promised, since other senders will differ from these.
+_HAM_LOST_OVERALL = 0.006
+_HAM_LOST_IN_A_SOURCE = 0.015
+_SHARPNESS = 1.0
+_SMALLEST_SOURCE = 50
+_FULL_SOURCE = 200  # A larger source counts no more than this many.
+_MOST_FROM_A_SOURCE = 4000
+
+
+class _LeftOut(NamedTuple):
+    starter: Starter
+    batches: list[Features]
+    is_spam: np.ndarray
+
+    def each(self, measure) -> np.ndarray:
+        return np.concatenate([measure(features) for features in self.batches])
+
+
+def calibrate(starters: list[Starter], sources: list[Source], is_mail: bool) -> np.ndarray:
+    """Set, in the starter of each fold, the scale that fits and the highest safe offsets."""
+    left_out = [
+        found
+        for source in sources
+        if source.fold is not None and (found := _left_out(starters[source.fold], source, is_mail))
+    ]
+    is_spam = np.concatenate([each.is_spam for each in left_out])
+    sums = np.concatenate([each.each(each.starter.worst_opening) for each in left_out])
+    weights = np.concatenate([_capped(each.is_spam) for each in left_out])
+    weights /= np.bincount(is_spam, weights)[is_spam.astype(int)]
+    fitted = LogisticRegression(C=np.inf).fit(sums[:, None] / sums.std(), is_spam, weights)
+    # The fit sets the slope. Its offset, for as much spam as ham, is a start for the search.
+    calibration = np.array([fitted.coef_.item() / sums.std(), *[fitted.intercept_.item() + 1] * 2])
+    calibration[0] *= _SHARPNESS
+    calibration[1:] *= _SHARPNESS
+    for starter in starters:
+        starter.tensors[f"{KINDS[is_mail]}_calibration"] = calibration
+    for script in (0, 1):
+        while not _is_safe(left_out, bool(script)):
+            calibration[1 + script] -= 0.05
+    return calibration
+
+
+def _left_out(starter: Starter, source: Source, is_mail: bool) -> _LeftOut | None:
+    of_kind = [each for each in source.examples if isinstance(each[0], bytes) == is_mail]
+    examples = [each for each in of_kind if is_for_tuning(each[0])]
+    examples = examples[:: 1 + len(examples) // _MOST_FROM_A_SOURCE]
+    if not examples:
+        return None
+    batches = in_batches([parse(raw) for raw, _ in examples], with_envelope=False)
+    is_spam = np.array([is_spam for _, is_spam in examples])
+    return _LeftOut(starter, [features for _, features in batches], is_spam)
+
+
+def _capped(is_spam: np.ndarray) -> np.ndarray:
+    return np.minimum(1, _FULL_SOURCE / np.bincount(is_spam)[is_spam.astype(int)])
+
+
+def _is_safe(left_out: list[_LeftOut], unspaced: bool) -> bool:
+    lost = []
+    for each in left_out:
+        is_counted = ~each.is_spam & (each.each(is_unspaced) == unspaced)
+        if is_counted.any():
+            lost.append(each.each(each.starter.log_odds)[is_counted] > THRESHOLDS.spam)
+    shares = [in_source.mean() for in_source in lost]
+    sizes = np.array([min(len(in_source), _FULL_SOURCE) for in_source in lost])
+    return bool(
+        np.average(shares, weights=sizes) <= _HAM_LOST_OVERALL
+        and (np.array(shares)[sizes >= _SMALLEST_SOURCE] <= _HAM_LOST_IN_A_SOURCE).all()
+    )
