@@ -1,10 +1,12 @@
 """`despam evaluate`: compares models on messages that they were not trained on."""
 
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 import click
 
+from despam.cli.bulk_options import cluster_option, require_one_place
 from despam.cli.terminal import say
 from despam.cli.workbench import Outputs, explain_option, workbench_options
 from despam.cli.workbench_models import ModelCommand
@@ -33,6 +35,13 @@ _QUICK_MODELS = (*_INCREMENTAL_MODELS, "svm")
     default=1,
     help="Split and train N times, with one seed after another.",
 )
+@click.option(
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(1, 1024),
+    help="Run the folds and models in N processes. Default: one after another.",
+)
+@cluster_option
 @explain_option
 @workbench_options
 def evaluate(
@@ -40,6 +49,8 @@ def evaluate(
     folds: int | None,
     online: bool,
     repeats: int,
+    jobs: int | None,
+    cluster: str | None,
     explain: bool,
     settings: dict[str, Any],
     **options: Any,
@@ -54,12 +65,14 @@ def evaluate(
       despam evaluate spam.csv --model all --report comparison.html
       despam evaluate new-mail/ --model mail.model
     """
+    from despam.bulk.executors import open_executor
     from despam.cli.workbench_inputs import Inputs, Reader
     from despam.evaluation import plans
     from despam.evaluation.candidates import choose_candidates
     from despam.evaluation.comparison import compare
     from despam.evaluation.report.of_results import evaluation_report
 
+    require_one_place(jobs, cluster)
     inputs, outputs = Inputs.taken_from(options), Outputs.taken_from(options)
     inputs.require_one_way_to_test(folds=folds, online=online)
     if online and repeats > 1:
@@ -84,7 +97,18 @@ def evaluate(
     else:
         plan = plans.plan_hold_out(dataset, inputs.keep, _TEST_SIZE, inputs.seed, repeats)
 
-    results = compare(candidates, plan, seed=inputs.seed, explain=needs_insights, on_progress=say)
+    with ExitStack() as stack:
+        executor = None
+        if cluster or (jobs or 1) > 1:
+            executor, _ = stack.enter_context(open_executor(jobs or 1, cluster))
+        results = compare(
+            candidates,
+            plan,
+            seed=inputs.seed,
+            explain=needs_insights,
+            executor=executor,
+            on_progress=say,
+        )
     records = [result.as_dict(with_insights=explain) for result in results]
     report = partial(evaluation_report, inputs.title, results)
     outputs.deliver(report(quotes=explain), report(quotes=needs_insights), records)
