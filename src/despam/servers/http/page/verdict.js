@@ -4,13 +4,15 @@ import { byId, element } from "./dom.js";
 
 const NAMES = { spam: "Spam", ham: "Ham", unsure: "Unsure" };
 const MOST_OTHER_CLUES = 5;
+const FAINT = 0.2; // Of the strongest word's weight. Marking fainter words would only be clutter.
 // In these scripts a clue may stand in the middle of a run of letters.
 const UNSPACED = "[\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3040-\\u30ff\\u3400-\\u9fff]";
 const JOINING = `[[\\p{L}\\p{N}]--${UNSPACED}]`;
 
 export function showVerdict(found, earlier) {
   const clues = [...found.spam_clues, ...found.ham_clues];
-  const strongest = Math.max(...clues.map((clue) => Math.abs(clue.weight)));
+  const words = clues.filter(isWord);
+  const strongest = Math.max(...words.map(size));
   byId("intro").hidden = true;
   byId("result").hidden = false;
   byId("result").className = `card ${found.label}`;
@@ -20,12 +22,10 @@ export function showVerdict(found, earlier) {
   byId("needle").style.left = `${found.probability * 100}%`;
   byId("sender").textContent = found.message.sender;
   for (const field of ["subject", "text"]) {
-    const own = clues.filter((clue) => clue.field === field);
+    const own = words.filter((clue) => clue.field === field && size(clue) > FAINT * strongest);
     byId(field).replaceChildren(...marked(found.message[field], own, strongest));
   }
-  const others = clues
-    .filter((clue) => clue.field !== "subject" && clue.field !== "text")
-    .sort((one, other) => Math.abs(other.weight) - Math.abs(one.weight));
+  const others = clues.filter((clue) => !isWord(clue)).sort((one, other) => size(other) - size(one));
   byId("clues").replaceChildren(...others.slice(0, MOST_OTHER_CLUES).map(clueItem));
 }
 
@@ -49,7 +49,7 @@ function marked(text, clues, strongest) {
   for (const match of text.matchAll(pattern)) {
     const clue = longestFirst[match.slice(1).findIndex(Boolean)];
     const mark = element("mark", { className: side(clue), title: signed(clue.weight) }, match[0]);
-    mark.style.setProperty("--strength", Math.abs(clue.weight) / strongest);
+    mark.style.setProperty("--strength", size(clue) / strongest);
     pieces.push(text.slice(end, match.index), mark);
     end = match.index + match[0].length;
   }
@@ -67,5 +67,7 @@ function clueItem(clue) {
   return element("li", { className: side(clue) }, weight, text);
 }
 
+const isWord = (clue) => clue.field === "subject" || clue.field === "text";
+const size = (clue) => Math.abs(clue.weight);
 const side = (clue) => (clue.weight > 0 ? "spam" : "ham");
 const signed = (weight) => `${weight > 0 ? "+" : "−"}${Math.abs(weight).toFixed(2)}`;
