@@ -1,5 +1,7 @@
 """The options that say who does the work of `check` and `evaluate`."""
 
+from functools import partial
+
 import click
 
 
@@ -9,6 +11,7 @@ def _address(context: click.Context, _: click.Parameter, address: str | None) ->
     return address
 
 
+jobs_option = partial(click.option, "--jobs", metavar="N", type=click.IntRange(1, 1024))
 cluster_option = click.option(
     "--cluster",
     metavar="ADDRESS",

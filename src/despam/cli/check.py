@@ -16,7 +16,7 @@ from despam.bulk.batches import in_batches
 from despam.bulk.checking import Render, check_batch, verdict_fields
 from despam.bulk.json_lines import json_lines
 from despam.bulk.workers import Workers
-from despam.cli.bulk_options import cluster_option, require_one_place
+from despam.cli.bulk_options import cluster_option, jobs_option, require_one_place
 from despam.cli.corpus_options import read_options
 from despam.cli.messages import given_messages, given_paths, paths_argument, text_option, with_texts
 from despam.cli.options import filter_options, json_option, open_filter
@@ -41,12 +41,7 @@ _LABELS = ("spam", "ham", "unsure")
     "or a Parquet data set to a FOLDER/.",
 )
 @click.option("--exit-code", is_flag=True, help="Exit with 1 if any message is spam.")
-@click.option(
-    "--jobs",
-    metavar="N",
-    type=click.IntRange(1, 1024),
-    help="Check in at most N processes. Default: one a core, once the input proves big.",
-)
+@jobs_option(help="Check in at most N processes. Default: one a core, once the input proves big.")
 @cluster_option
 @filter_options
 @read_options

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from despam.cli.bulk_options import cluster_option, require_one_place
+from despam.cli.bulk_options import cluster_option, jobs_option, require_one_place
 from despam.cli.terminal import say
 from despam.cli.workbench import Outputs, explain_option, workbench_options
 from despam.cli.workbench_models import ModelCommand
@@ -35,12 +35,7 @@ _QUICK_MODELS = (*_INCREMENTAL_MODELS, "svm")
     default=1,
     help="Split and train N times, with one seed after another.",
 )
-@click.option(
-    "--jobs",
-    metavar="N",
-    type=click.IntRange(1, 1024),
-    help="Run the folds and models in N processes. Default: one after another.",
-)
+@jobs_option(help="Run the folds and models in N processes. Default: one after another.")
 @cluster_option
 @explain_option
 @workbench_options
