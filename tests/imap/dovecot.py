@@ -4,6 +4,7 @@ import grp
 import os
 import pwd
 import shutil
+import signal
 import socket
 import subprocess
 import time
@@ -103,7 +104,9 @@ class Dovecot:
         (self.root / "dovecot.conf").write_text(config, encoding="utf-8")
 
     def __enter__(self):
-        self._process = subprocess.Popen([PROGRAM, "-F", "-c", self.root / "dovecot.conf"])
+        self._process = subprocess.Popen(
+            [PROGRAM, "-F", "-c", self.root / "dovecot.conf"], process_group=0
+        )
         deadline = time.monotonic() + 20
         while self._process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), 1):
@@ -114,7 +117,8 @@ class Dovecot:
         raise RuntimeError(f"Dovecot did not start: {log}")
 
     def __exit__(self, *_):
-        self._process.terminate()
+        with suppress(ProcessLookupError):  # Asked politely, it takes two seconds.
+            os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         shutil.rmtree(self.root, ignore_errors=True)
 
@@ -154,6 +158,7 @@ class Mailbox:
 
     def connect(self):
         client = IMAPClient("127.0.0.1", self.server.port, ssl=False, timeout=120)
+        client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         client.plain_login(self.user, PASSWORD)
         return client
 

@@ -101,11 +101,17 @@ def test_changed_uidvalidity_between_runs(despam, mailbox):
     assert earlier in scene.old_junk and taught() == (30, 100)
 
 
-def test_changed_uidvalidity_between_verdict_and_move(despam, mailbox):
+@pytest.mark.parametrize(
+    ("words", "skip", "note"), [(b"PEEK", 2, "renumbered INBOX"), (b"SELECT", 0, "Interrupted")]
+)
+def test_changed_uidvalidity_within_a_pass(despam, mailbox, words, skip, note):
     scene = Scene(mailbox)
-    renumber = once_at(b'SELECT "INBOX"', lambda *_: mailbox.renumber("INBOX"))
-    with Relay(mailbox, renumber) as relay:
-        assert "renumbered INBOX" in despam("imap", relay.url, "--once").stderr
+
+    def renumber(relay, line):
+        relay.cut_reply(line, lambda: mailbox.renumber("INBOX"))
+
+    with Relay(mailbox, once_at(words, renumber, skip)) as relay:
+        assert note in despam("imap", relay.url, "--once").stderr
     scene.assert_filed()
 
 
@@ -162,7 +168,7 @@ def test_spam_that_is_opened_meanwhile_stays(despam, mailbox):
             client.select_folder("INBOX")
             client.add_flags([1], ["\\Seen"])
 
-    with Relay(mailbox, once_at(b"UNFLAGGED", open_it, skip=1)) as relay:
+    with Relay(mailbox, once_at(b"NOOP", open_it)) as relay:
         despam("imap", relay.url, "--once")
     assert mailbox.mails("INBOX") == [spam]
 

@@ -31,6 +31,22 @@ def test_mail_moved_into_junk_changes_the_next_verdict(run, mailbox):
     assert second in mailbox.mails("Junk")
 
 
+@pytest.mark.parametrize(
+    "sorted_before",
+    [0, pytest.param(15, marks=pytest.mark.xfail(reason="a correction's floor is under the bar"))],
+)
+def test_a_correction_passes_a_raised_bar(despam, servers, sorted_before):
+    mailbox, another = servers("usual").new_mailbox(), campaign("ham")
+    mailbox.fill("Junk", mails("spam", sorted_before))
+    mailbox.fill("Archive", mails("ham", sorted_before))
+    mailbox.deliver(first := another())
+    assert "sure of" in despam("imap", mailbox.url, "--once").stderr
+    mailbox.move(first, "INBOX", "Junk")
+    mailbox.deliver(another(), wanted := mail("ham"))
+    despam("imap", mailbox.url, "--once")
+    assert mailbox.mails("INBOX") == [wanted]
+
+
 def test_mail_moved_back_is_ham_and_is_never_moved_again(run, despam, mailbox):
     another = campaign("spam")
     mailbox.deliver(first := another())

@@ -119,7 +119,7 @@ def test_a_dry_run_changes_nothing_and_foretells_the_real_run(despam, mailbox, s
         dry = despam("imap", relay.url, "--dry-run", "--json")
         sent = {b" ".join(line.split()[1:3]).removeprefix(b"UID ") for line in relay.commands}
         verbs = {command.split()[0] for command in sent if command}
-        assert verbs <= {b"CAPABILITY", b"AUTHENTICATE", b"LIST", b"EXAMINE", b"SEARCH", b"FETCH"}
+        assert verbs <= set(b"CAPABILITY AUTHENTICATE LIST EXAMINE SEARCH FETCH NOOP".split())
         assert taught() == (0, 1)
         assert not list(store_path.parent.glob("imap-*"))
         real = despam("imap", relay.url, "--once", "--json")

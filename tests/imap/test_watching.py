@@ -33,6 +33,19 @@ def test_mail_that_comes_just_before_idle_is_not_missed(start_despam, mailbox, e
         eventually(lambda: spam in mailbox.mails("Junk"))
 
 
+def test_idle_over_tls_until_the_log_is_closed(start_despam, sorted_mailbox, monkeypatch):
+    mailbox = sorted_mailbox("TLS")
+    monkeypatch.setenv("SSL_CERT_FILE", str(mailbox.server.certificate))
+    process = start_despam(mailbox.url, "--interval", NEVER)
+    next(line for line in process.stderr if line.startswith("Watching"))
+    mailbox.deliver(mail("spam"))
+    assert "moved to Junk" in process.stdout.readline()
+    process.stdout.close()
+    mailbox.deliver(mail("spam"))
+    assert "cannot log a move" in process.stderr.readline()
+    assert process.wait(20) != 0
+
+
 def test_a_silent_idle(start_despam, mailbox, eventually):
     impatient = "import despam.imap.sign_in as module; module.TIMEOUT_SECONDS = 1"
     with Relay(mailbox) as relay:

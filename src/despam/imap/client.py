@@ -4,6 +4,7 @@ Only this file reaches under IMAPClient, to its imaplib connection.
 """
 
 import re
+import socket
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -26,9 +27,11 @@ class Client(IMAPClient):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._imap.debug = 0  # Its debug log would hold the secret, and is slow to write.
+        # A command goes out in pieces, each of which would wait 40 ms for an acknowledgement.
+        self.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
     def download(self, uids: Iterable[int]) -> list[Mail]:
-        """`fetch` parses a reply byte by byte, which takes longer than judging the mail."""
+        """Takes half the processor time of `fetch`, which reads a reply byte by byte."""
         status, replies = self._imap.uid("FETCH", uid_set(uids), _ITEMS)
         self._checkok("fetch", status, replies)
         mails = []

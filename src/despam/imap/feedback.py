@@ -44,8 +44,6 @@ def learn_from_inbox(
     )
 
     def still_in_junk() -> set[int]:
-        if asked:
-            session.look(junk.name)  # Afresh: a server may hide what went while it was open.
         return {uid for some in in_batches(asked) for uid in session.among(junk, some)}
 
     there = still_in_junk()

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from despam.errors import DespamError
 from despam.imap.mail import Mail
 from despam.imap.output import Filing, Output
 from despam.imap.session import INBOX, Folder, Session
@@ -39,7 +40,7 @@ class Mover:
         """Returns the UIDs of those that the server refused to move."""
         if self._is_dry or not entries:
             for entry in entries:
-                self._output.log(Filing("would move", target, *entry[2:]))
+                self._log(Filing("would move", target, *entry[2:]))
             return set()
         by_copy = not self._session.client.has_capability("MOVE")
         route = _Route(source, self._session.look(target), by_copy, self._run)
@@ -54,6 +55,12 @@ class Mover:
         if not self._is_dry and (entries := self._state.journal()):
             source, target, by_copy, run = self._state.fact("route")
             self._settle(_Route(Folder(*source), Folder(*target), by_copy, run), entries, {})
+
+    def _log(self, filing: Filing) -> None:
+        try:
+            self._output.log(filing)
+        except OSError as error:  # It would be taken for a lost connection, and tried for ever.
+            raise DespamError(f"cannot log a move: {error.strerror}; log elsewhere") from None
 
     def _settle(self, route: _Route, entries: Sequence[Entry], copies: dict[int, int]) -> set[int]:
         session, state, source = self._session, self._state, route.source
@@ -78,7 +85,7 @@ class Mover:
                 # With no copy and no original, the user was quicker, and may have moved it back.
                 state.note_in_junk(entry.delivery, copies.get(entry.uid), route.run)
             if is_copied:
-                self._output.log(Filing("moved", target.name, *entry[2:]))
+                self._log(Filing("moved", target.name, *entry[2:]))
         if copies and not is_undo:
             state.set_fact("last run", route.run)
         state.set_journal([])

@@ -38,7 +38,7 @@ class Session:
         self._connect, self._say = connect, say
         self.client = connect()
         self._opened: Folder | None = None
-        self._is_writable = self._takes_keyword = False
+        self._is_writable = self._takes_keyword = self._has_keyword = False
         self._size = 0
 
     def close(self) -> None:
@@ -50,6 +50,7 @@ class Session:
         next_uid = facts.get(b"UIDNEXT") or self.client.folder_status(name)[b"UIDNEXT"]
         allowed = {flag.decode("latin-1") for flag in facts.get(b"PERMANENTFLAGS", ())}
         self._is_writable, self._takes_keyword = to_write, bool(allowed & {"\\*", MOVED})
+        self._has_keyword = MOVED.encode() in facts.get(b"FLAGS", ())
         self._size = facts[b"EXISTS"]
         self._opened = Folder(name, facts[b"UIDVALIDITY"], next_uid)
         return self._opened
@@ -68,11 +69,17 @@ class Session:
         found = (self.client.search(f"{window} {criteria}".split()) for window in windows)
         return sorted({uid for uids in found for uid in uids})
 
+    def search_unmoved(self, folder: Folder, criteria: str) -> list[int]:
+        self._open(folder)
+        # Merely to search for a keyword makes Dovecot add it to the folder.
+        return self.search(folder, f"UNKEYWORD {MOVED} " * self._has_keyword + criteria)
+
     def among(self, folder: Folder, uids: Collection[int], criteria: str = "") -> set[int]:
         """Those that are still there, are not marked as deleted, and fit the criteria now."""
         if not uids:
             return set()
         self._open(folder)
+        self.client.noop()  # Until then, a server may hide what other clients have changed.
         return set(self.client.search(["UID", uid_set(uids), "UNDELETED", *criteria.split()]))
 
     def arrival_times(self, folder: Folder, uids: Sequence[int]) -> dict[int, float]:
@@ -121,7 +128,12 @@ class Session:
     def mark_as_moved(self, folder: Folder, uids: Collection[int]) -> None:
         self._open(folder, to_write=True)
         if uids and self._takes_keyword:
-            self.client.add_flags(uid_set(uids), [MOVED], silent=True)
+            try:
+                self.client.add_flags(uid_set(uids), [MOVED], silent=True)
+            except IMAPClientAbortError:
+                raise
+            except IMAPClientError:
+                self._takes_keyword = False  # The state remembers these moves all the same.
 
     def remove_copied(self, folder: Folder, uids: Collection[int]) -> None:
         """Never a plain EXPUNGE, which would also destroy what the user has marked as deleted."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from despam.imap.bar import Trial
-from despam.imap.mail import MOVED, Mail
+from despam.imap.mail import Mail
 from despam.imap.output import Output
 from despam.imap.pupil import Example, Pupil
 from despam.imap.session import INBOX, Folder, Session
@@ -53,7 +53,7 @@ class Study:
         return trial, [(mail, label) for label, mails in newest.items() for mail in mails]
 
     def _take(self, folder: Folder, label: Label, criteria: str, most: int) -> list[Mail]:
-        uids = self._session.search(folder, f"UNKEYWORD {MOVED} {criteria}")[-most:]
+        uids = self._session.search_unmoved(folder, criteria)[-most:]
         times = self._session.arrival_times(folder, uids)
         download = self._session.download(folder, uids)
         mails = list(self._output.with_progress(download, f"Learning {label}", len(uids)))
