@@ -15,6 +15,7 @@ def server(tmp_path_factory):
     arguments = [*EVERY_ENTRANCE, "--allow-tell", "--token-file", tokens, "--workers", 2]
     with Server(folder, *arguments) as running:
         yield running.teach()
+    assert "ERROR" not in running.log
 
 
 @pytest.fixture

@@ -95,6 +95,11 @@ def test_milter_accepts_only_the_authenticated_mail_unread():
     assert milter_outcome([POSTFIX_OFFER, macro, start, start])[1:] == [frame(b"a"), frame(b"c")]
 
 
+def test_milter_asks_for_data_so_that_its_reply_acknowledges_the_macros():
+    agreement, reply = milter_outcome([POSTFIX_OFFER, frame(b"T")])
+    assert (int.from_bytes(agreement[-4:]) & 0x200, reply) == (0, frame(b"c"))
+
+
 def test_milter_keeps_a_bounded_part_of_a_huge_mail():
     *_, found = milter_outcome([POSTFIX_OFFER, *[frame(b"B", b"x" * 65535)] * 200, frame(b"E")])
     assert 2_000_000 < len(found.content) < 3_000_000

@@ -1,5 +1,6 @@
 """`despam serve`"""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,6 +9,7 @@ import click
 
 from despam.cli.options import filter_options
 from despam.cli.terminal import say
+from despam.errors import DespamError
 from despam.extras import needs_extra
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -51,6 +53,8 @@ def serve(**options: Any) -> None:
     An ADDRESS is HOST:PORT or the path of a Unix socket. With none, HTTP is served on
     127.0.0.1:8725. Each option can also be a variable: --allow-tell is DESPAM_ALLOW_TELL.
     """
+    if os.name != "posix":
+        raise DespamError("serve needs Linux or another Unix; on Windows, run it in WSL")
     from despam.servers.settings import read_settings
     from despam.servers.supervisor import Supervisor
 

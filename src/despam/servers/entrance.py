@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from operator import attrgetter
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 from despam.servers import limits, metrics
 from despam.servers.log import log
@@ -111,3 +111,17 @@ class Entrance:
                     self._drop(client, "idle")
                 elif held > limits.MAX_HELD:
                     self._drop(client, "too_much")
+
+
+class Connection(asyncio.Protocol):
+    """A protocol whose client is under an entrance's limits."""
+
+    def __init__(self, entrance: Entrance) -> None:
+        self._entrance = entrance
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._client = self._entrance.admit(self._transport)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._entrance.release(self._client)

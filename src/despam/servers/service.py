@@ -19,6 +19,7 @@ T = TypeVar("T")
 _Waiting = tuple[RawMessage, asyncio.Future[Verdict]]
 
 LARGEST_QUICK = 256 << 10  # Bytes that are read in a few milliseconds, so on the loop itself.
+_FULL_BATCH = 32  # A larger one saves little, and keeps its first message waiting.
 
 
 class Service:
@@ -45,11 +46,11 @@ class Service:
         return self._loop.run_in_executor(self._readers, work, *arguments)
 
     def check(self, user: str | None, message: RawMessage) -> Awaitable[Verdict]:
-        """Checks that arrive in one turn of the loop are made together, which is much cheaper."""
+        """Checks that arrive together are made together, which is much cheaper."""
         if len(message) > LARGEST_QUICK:
             return self.in_thread(lambda: self._counted_check(user, [message])[0])
         if not self._waiting:
-            self._loop.call_soon(self._check_waiting)
+            self._loop.call_soon(self._gather, 0)
         verdict = self._loop.create_future()
         self._waiting.setdefault(user, []).append((message, verdict))
         return verdict
@@ -79,7 +80,12 @@ class Service:
         metrics.LESSONS.labels("forgotten").inc(forgotten)
         return forgotten
 
-    def _check_waiting(self) -> None:
+    def _gather(self, earlier_count: int) -> None:
+        # The loop accepts one connection a turn, so wait for a turn that brings no new check.
+        count = sum(map(len, self._waiting.values()))
+        if earlier_count < count < _FULL_BATCH:
+            self._loop.call_soon(self._gather, count)
+            return
         by_user, self._waiting = self._waiting, {}
         for user, waiting in by_user.items():
             self._settle(user, [each for each in waiting if not each[1].cancelled()])

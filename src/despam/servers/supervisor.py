@@ -1,11 +1,13 @@
 """Opens the sockets, and keeps workers running on them until it is told to stop."""
 
+import fcntl
 import multiprocessing
 import os
 import signal
 import socket
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from tempfile import TemporaryDirectory
@@ -38,7 +40,7 @@ class Supervisor:
             for stop in (signal.SIGTERM, signal.SIGINT):
                 earlier = signal.signal(stop, lambda *_: ringer.send(b"!"))
                 stack.callback(signal.signal, stop, earlier)
-            self._metrics_folder = stack.enter_context(TemporaryDirectory(prefix="despam-"))
+            self._metrics_folder = stack.enter_context(_lasting_folder())
             for entrance, address in self._settings.addresses.items():
                 opening = listening(address, self._settings.socket_group)
                 self._listeners[entrance] = stack.enter_context(opening)
@@ -100,6 +102,18 @@ class Supervisor:
         for worker in self._workers.values():
             worker.join(max(deadline - time.monotonic(), 0))
             worker.kill()
+
+
+@contextmanager
+def _lasting_folder() -> Iterator[str]:
+    """A temporary folder, locked so that systemd does not clean it away after some days."""
+    with TemporaryDirectory(prefix="despam-") as folder:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_SH)
+            yield folder
+        finally:
+            os.close(descriptor)
 
 
 def _first_report(pipe: Connection) -> Exception | None:

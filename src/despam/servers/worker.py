@@ -1,6 +1,7 @@
 """One process, which answers on every socket with a filter of its own."""
 
 import asyncio
+import gc
 import resource
 import signal
 import socket
@@ -52,6 +53,7 @@ async def _serve(settings: Settings, listeners: dict[str, socket.socket], pipe: 
         ]
         for entrance, listener in zip(entrances, listeners.values(), strict=True):
             await entrance.open(listener)
+        gc.freeze()  # Or each full collection would walk every module, while clients wait.
         pipe.send(None)
         await stopped.wait()
         await asyncio.gather(*(entrance.close() for entrance in entrances))

@@ -2,30 +2,22 @@
 
 import asyncio
 from collections import deque
-from typing import cast
 
 from despam.headers import verdict_fields
-from despam.servers.entrance import Entrance
+from despam.servers.entrance import Connection, Entrance
 from despam.servers.log import log
 from despam.servers.milter.protocol import Mail, Parser, ProtocolError
 from despam.servers.service import Service
 
 
-class MilterConnection(asyncio.Protocol):
+class MilterConnection(Connection):
     def __init__(self, entrance: Entrance, service: Service, reject_above: float | None) -> None:
-        self._entrance = entrance
+        super().__init__(entrance)
         self._service = service
         self._reject_above = 1.0 if reject_above is None else reject_above
         self._parser = Parser()
         self._events: deque[bytes | Mail] = deque()
         self._answering: asyncio.Task[None] | None = None
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        self._client = self._entrance.admit(self._transport)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._entrance.release(self._client)
 
     def pause_writing(self) -> None:
         self._transport.pause_reading()  # Replies must not pile up for a client that reads none.

@@ -13,7 +13,9 @@ from despam.message.mail import MAX_MAIL
 _MAX_FRAME = 2 << 20  # Twice the largest that a mail server can negotiate.
 _MAX_KEPT = 2 * (MAX_HEADER + MAX_MAIL)  # All that the filter reads, even with CRLF line ends.
 _ACTIONS = 0x01 | 0x10  # Add and change header fields.
-_SKIP_STEPS = 0x01 | 0x02 | 0x08 | 0x40 | 0x100 | 0x200  # All but MAIL, header fields and body.
+# Connect, HELO, RCPT, end of header and unknown commands. DATA is no use either, but Postfix would
+# still send its macros, and with no reply to carry the ACK, TCP would hold each mail for 40 ms.
+_SKIP_STEPS = 0x01 | 0x02 | 0x08 | 0x40 | 0x100
 _NO_REPLY = {b"L": 0x80, b"B": 0x80000}
 _KEEP_SPACE = 0x100000  # A field's value comes, and goes, with the space after its colon.
 _WISHES = _SKIP_STEPS | sum(_NO_REPLY.values()) | _KEEP_SPACE

@@ -1,26 +1,18 @@
 """Carries one spamd request and its reply."""
 
 import asyncio
-from typing import cast
 
-from despam.servers.entrance import Entrance
+from despam.servers.entrance import Connection, Entrance
 from despam.servers.spamd.answers import Answerer
 from despam.servers.spamd.protocol import Parser, RefusalError, Request
 
 
-class SpamdConnection(asyncio.Protocol):
+class SpamdConnection(Connection):
     def __init__(self, entrance: Entrance, answerer: Answerer) -> None:
-        self._entrance = entrance
+        super().__init__(entrance)
         self._answerer = answerer
         self._parser: Parser | None = Parser()
         self._answering: asyncio.Task[None] | None = None
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        self._client = self._entrance.admit(self._transport)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._entrance.release(self._client)
 
     def data_received(self, data: bytes) -> None:
         if self._parser:
