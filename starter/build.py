@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from benchmarks.corpora import parser
 from despam.models.online.starter import KINDS, PATH, Starter
@@ -38,7 +38,7 @@ def train(sources: list[Source]) -> tuple[Starter, list[Starter]]:
 
 def main(data: Path) -> None:
     starter, _ = train(load_sources(data))
-    save_file(starter.tensors, PATH)
+    PATH.write_bytes(save(starter.tensors))
     print(f"Wrote {PATH.stat().st_size / 1e6:.1f} MB to {PATH}")
 
 

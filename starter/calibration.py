@@ -15,7 +15,6 @@ from starter.sources import Source
 # Below the 1% and 2% that are promised, since other senders will differ from these.
 _HAM_LOST_OVERALL = 0.006
 _HAM_LOST_IN_A_SOURCE = 0.015
-_SHARPNESS = 1.0
 _SMALLEST_SOURCE = 50
 _FULL_SOURCE = 200  # A larger source counts no more than this many.
 _MOST_FROM_A_SOURCE = 4000
@@ -43,9 +42,7 @@ def calibrate(starters: list[Starter], sources: list[Source], is_mail: bool) -> 
     weights /= np.bincount(is_spam, weights)[is_spam.astype(int)]
     fitted = LogisticRegression(C=np.inf).fit(sums[:, None] / sums.std(), is_spam, weights)
     # The fit sets the slope. Its offset, for as much spam as ham, is a start for the search.
-    calibration = np.array([fitted.coef_.item() / sums.std(), *[fitted.intercept_.item() + 1] * 2])
-    calibration[0] *= _SHARPNESS
-    calibration[1:] *= _SHARPNESS
+    calibration = np.array([fitted.coef_.item() / sums.std(), *[fitted.intercept_.item() + 2] * 2])
     for starter in starters:
         starter.tensors[f"{KINDS[is_mail]}_calibration"] = calibration
     for script in (0, 1):

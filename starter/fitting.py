@@ -17,7 +17,6 @@ _LEAST_SCALE = 0.3
 _SOFTNESS = 0.1  # Of the maximum over openings, so that the loss has a gradient everywhere.
 _ITERATIONS = 30
 _AS_TEXT = 250  # Characters of a mail that stand in for a text.
-_KNOWN_FROM = 2  # Wanted messages that have a word.
 
 
 class Design:
@@ -74,8 +73,8 @@ class Design:
 
 
 def known_words(samples: list[Sample]) -> np.ndarray:
-    counts = np.zeros(SLOTS, np.int64)
+    is_known = np.zeros(SLOTS, bool)
     wanted = [sample.message for sample in samples if not sample.is_spam]
     for _, features in in_batches(wanted, with_envelope=False):
-        np.add.at(counts, np.unique(features.word_rows << 20 | features.words >> 12) % SLOTS, 1)
-    return np.packbits(counts >= _KNOWN_FROM, bitorder="little")
+        is_known[features.words >> 12] = True
+    return np.packbits(is_known, bitorder="little")

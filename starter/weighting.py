@@ -7,7 +7,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from starter.sources import WRITTEN, Sample
 
-_WRITTEN_WEIGHT = 2.0  # It is the only source of most of today's kinds.
+_WRITTEN_WEIGHT = 5.0  # It is the only source of most of today's kinds.
 _OTHER_KIND_WEIGHT = 0.3
 _MOST_REBALANCING = 4.0
 

@@ -12,6 +12,7 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
         raise DespamError(
-            f"{error.name} is not installed; in despam's folder, run: pip install '.[{extra}]'"
+            f"{package} is not installed; in despam's folder, run: pip install '.[{extra}]'"
         ) from error

@@ -56,7 +56,7 @@ resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 spam_filter = SpamFilter(":memory:")
 for message in [{}]:
     assert abs(spam_filter.check(message()).score) < 100
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 

@@ -50,6 +50,15 @@ def test_an_error_is_one_line(despam, arguments):
     assert len(despam(*arguments, code=2).stderr.splitlines()) == 1
 
 
+@pytest.mark.parametrize(
+    "url", ["postgresql://ann:hunter2@db/x", "postgresql:///?password=hunter2"]
+)
+def test_a_misplaced_password_is_not_echoed(despam, url):
+    error = despam("status", url, code=2).stderr
+    assert "postgresql://" in error
+    assert "hunter2" not in error
+
+
 def test_a_model_file_judges_but_does_not_learn(despam, tmp_path):
     model = tmp_path / "bayes.model"
     despam("train", "examples/messages.csv", "--model", "bayes", "-o", model)

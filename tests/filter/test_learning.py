@@ -107,7 +107,7 @@ def test_misuse_is_refused_clearly(spam_filter):
         spam_filter.learn("hello", "junk")
     with pytest.raises(TypeError, match="call check"):
         spam_filter.check_many("one text")
-    with pytest.raises(TypeError, match="str .* or bytes"):
+    with pytest.raises(TypeError, match=r"str .* or bytes"):
         spam_filter.check(None)
 
 

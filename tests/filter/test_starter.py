@@ -10,7 +10,7 @@ from despam.models.online.starter import PATH
 
 DEMO = (Path(__file__).parents[2] / "examples" / "demo.txt").read_text("utf-8").splitlines()
 SPAM = [
-    "Your parcel is held. Pay the $1.99 redelivery fee now at http://usps-redeliver.top to claim it",
+    "Your parcel is held. Pay the $1.99 redelivery fee now at http://usps-redeliver.top to claim",
     "WINNER! You have been selected for a £900 cash prize. To claim call 09061 234567 now. T&Cs",
 ]
 

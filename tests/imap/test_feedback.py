@@ -31,10 +31,7 @@ def test_mail_moved_into_junk_changes_the_next_verdict(run, mailbox):
     assert second in mailbox.mails("Junk")
 
 
-@pytest.mark.parametrize(
-    "sorted_before",
-    [0, pytest.param(15, marks=pytest.mark.xfail(reason="a correction's floor is under the bar"))],
-)
+@pytest.mark.parametrize("sorted_before", [0, 15])
 def test_a_correction_passes_a_raised_bar(despam, servers, sorted_before):
     mailbox, another = servers("usual").new_mailbox(), campaign("ham")
     mailbox.fill("Junk", mails("spam", sorted_before))

@@ -126,7 +126,7 @@ def test_a_wrapped_header_line_does_not_end_the_header():
         '<style>.quiet { display: none }</style>Viagra<p class="quiet">news</p>',
         '<div style="font-size:0"><p style="font-size:14px">Viagra</p></div>',
         '<table><tr><td bgcolor="#000"><span style="color:#fff">Viagra</span></table>',
-        '<style>@media (max-width:9em){ .a{color:red} .b{display:none} }</style><p class="b">Viagra',
+        '<style>@media print { .a{color:red} .b{display:none} }</style><p class="b">Viagra',
         "<div>" * 2000 + "Viagra",
     ],
 )

@@ -51,9 +51,7 @@ def note(header=""):
 def needs(*programs, root=False):
     missing = [program for program in programs if not shutil.which(program)]
     if missing or (root and os.geteuid()):
-        reason = (
-            f"needs {', '.join(missing)}: run .ci/packages-servers" if missing else "needs root"
-        )
+        reason = f"needs {', '.join(missing)}: run .ci/packages" if missing else "needs root"
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
 

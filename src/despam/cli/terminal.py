@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 # Controls drive a terminal, bidirectional marks reorder its text, and surrogates do not encode.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_URL_PASSWORD = re.compile(r"(://[^\s:/]*:(?=\S*@)|password=)(?:\S*(?=@)|[^\s&]*)")
 
 
 def printable(text: str) -> str:
@@ -30,6 +31,7 @@ def say(note: str) -> None:
 
 
 def say_error(problem: str) -> None:
+    problem = _URL_PASSWORD.sub(r"\1***", problem)  # A mistyped argument is echoed.
     click.echo(click.style("error: ", fg="red", bold=True) + printable(problem), err=True)
 
 

@@ -54,6 +54,7 @@ def read_header(header: bytes) -> Message:
         sender_name=sender_name,
         sender=sender,
         is_from_list="\nList-Post:" in other_fields,
+        is_reply="\nIn-Reply-To:" in other_fields or "\nReferences:" in other_fields,
     )
     if "reply-to" in fields:
         message.reply_to = _mailbox(fields["reply-to"][0])[1]

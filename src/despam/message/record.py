@@ -20,6 +20,7 @@ class Message:
     reply_to: str = ""
     signers: tuple[str, ...] = ()  # The domains named in DKIM signatures, which are not verified.
     is_from_list: bool = False  # A discussion list passed it on.
+    is_reply: bool = False
     links: tuple[tuple[str, str], ...] = ()  # Each link's host, and the host that its text shows.
     attachments: tuple[str, ...] = ()  # Each one's type and file name.
     hidden_length: int = 0  # Letters in the HTML that the reader is not shown.

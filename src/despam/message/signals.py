@@ -17,6 +17,8 @@ SIGNED_BY_SENDER = "signed by the sender's domain"
 SIGNED_BY_SERVICE = "signed by another domain"
 NAME_MATCHES_DOMAIN = "the sender's name matches its domain"
 TEXT_NAMES_DOMAIN = "the text names the sender's domain"
+IS_REPLY = "a reply in a conversation"
+FROM_LIST = "passed on by a discussion list"
 LINKS_TO_SENDER = "links lead to the sender's domain"
 LINKS_ELSEWHERE = "no link leads to the sender's domain"
 FREE_MAIL_SENDER = "sent from a free mailbox"
@@ -52,6 +54,10 @@ def find_signals(mail: Message) -> tuple[str, ...]:
     )
     if mail.signers and owner and NAME_MATCHES_DOMAIN not in signals and _names(mail, owner):
         signals += (TEXT_NAMES_DOMAIN,)
+    if mail.is_reply:
+        signals += (IS_REPLY,)
+    if mail.is_from_list:
+        signals += (FROM_LIST,)
     if mail.links:
         signals += _of_links(mail.links, owner)
     if mail.hidden_length > max(_LONGEST_PREVIEW, len(mail.text)):

@@ -8,15 +8,11 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from despam.errors import StoreError
-from despam.models.online.features import SLOTS
 from despam.models.online.layer import Layer
-from despam.models.online.sparse import Sparse
-from despam.models.online.table import Table
 from despam.rules import Action
 from despam.store.database import LAYER_TABLES, Transaction
 
@@ -49,7 +45,7 @@ def caught_up(database: Transaction | None, name: str, known: Known) -> Known:
     query = "SELECT tensors FROM changes WHERE layer = ? AND revision > ? ORDER BY revision"
     stored = database.execute(query, [name, known.revision])
     changes = (_loaded(tensors) for (tensors,) in stored)
-    layer = _added(_copy(known.layer) if known.stamp else next(changes), changes)
+    layer = _added(known.layer.copy() if known.stamp else next(changes), changes)
     return Known(layer, _rules(database, name), revision, stamp)
 
 
@@ -60,9 +56,11 @@ def store_revision(
     revision, stamp = known.revision + 1, int.from_bytes(os.urandom(7)) + 1
     query = "SELECT size FROM changes WHERE layer = ? ORDER BY revision"
     snapshot_size, *sizes = [size for (size,) in database.execute(query, [name])] or [0]
-    layer = _added(_copy(known.layer), [_compacted(change)])
+    change.table.compact()
+    layer = _added(known.layer.copy(), [change])
     if fold or sum(sizes) + change.nbytes > _MOST_UNFOLDED * snapshot_size:
-        change = _compacted(layer)
+        layer.table.compact()
+        change = layer
         database.execute("DELETE FROM changes WHERE layer = ?", [name])
     tensors = save(change.tensors())
     database.execute(
@@ -95,20 +93,7 @@ def _loaded(tensors: bytes) -> Layer:
         ) from error
 
 
-def _copy(layer: Layer) -> Layer:
-    return Layer.from_tensors({name: tensor.copy() for name, tensor in layer.tensors().items()})
-
-
 def _added(layer: Layer, changes: Iterable[Layer]) -> Layer:
     for change in changes:
         layer.add(change)
-    return layer
-
-
-def _compacted(layer: Layer) -> Layer:
-    """Repeated or forgotten features can leave a table dense that has few slots set."""
-    amounts = layer.table.amounts
-    if not isinstance(amounts, Sparse) and np.count_nonzero(amounts) < SLOTS // 8:
-        slots = np.flatnonzero(amounts)
-        layer.table = Table(Sparse(slots.astype(np.uint32), amounts[slots]))
     return layer

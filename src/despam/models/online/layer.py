@@ -1,6 +1,5 @@
 """All that one teacher, the site or a user, has taught. A change to a layer is a layer too."""
 
-from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -28,13 +27,6 @@ class Layer:
         self._all_weights: Floats | None = None
         self._unpacked = 0
 
-    @classmethod
-    def total(cls, layers: Iterable["Layer"]) -> Self:
-        total = cls()
-        for layer in layers:
-            total.add(layer)
-        return total
-
     def __bool__(self) -> bool:
         return bool(self.counts.any())
 
@@ -44,6 +36,9 @@ class Layer:
             self.votes = Sparse.total([self.votes, change.votes])
         self.counts = self.counts + change.counts
         self._all_weights, self._unpacked = None, 0
+
+    def copy(self) -> Self:
+        return self.from_tensors({name: tensor.copy() for name, tensor in self.tensors().items()})
 
     @property
     def nbytes(self) -> int:

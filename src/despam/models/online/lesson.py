@@ -68,8 +68,7 @@ class Lesson:
     ) -> Iterator[tuple[Sequence[Taught], list[Step]]]:
         """Yield each portion of the new examples with its steps, to be kept for `recall`."""
         if len(examples) <= MOST_CORRECTIONS:
-            for example in examples:
-                self._vote(example)
+            self._vote(examples)
         for portion in _portions(examples):
             yield portion, self._learn(portion, recall)
 
@@ -88,7 +87,8 @@ class Lesson:
         amounts = sign * np.array([step.amount for step in steps], np.int64)
         for batch in _batches([step.example for step in steps]):
             self._step(batch, amounts)
-        self._add_votes([example for example in examples if example.vote], sign)
+        corrections = [example for example in examples if example.vote]
+        self._add_votes(_fingerprints(corrections), [sign * each.vote for each in corrections])
 
     def _learn(self, examples: Sequence[Taught], recall: Recall) -> list[Step]:
         batches = list(_batches(examples))
@@ -150,16 +150,16 @@ class Lesson:
         changes = np.rint(signed[moved] * batch.vectors.values[moved]).astype(np.int64)
         self.change.table.add_at(batch.vectors.slots[moved], changes * WEIGHT_UNIT)
 
-    def _vote(self, example: Taught) -> None:
-        keys, sign = _fingerprints([example])[:, 0], 1 if example.is_spam else -1
-        standing = int(self._layer.votes.take(keys)[0] + self.change.votes.take(keys)[0])
-        example.vote = sign * max(1, 1 - sign * standing)  # The latest word on a message holds.
-        self._add_votes([example], 1)
+    def _vote(self, corrections: Sequence[Taught]) -> None:
+        for correction, keys in zip(corrections, _fingerprints(corrections), strict=True):
+            sign = 1 if correction.is_spam else -1
+            standing = int(self._layer.votes.take(keys)[0] + self.change.votes.take(keys)[0])
+            correction.vote = sign * max(1, 1 - sign * standing)  # The latest word holds.
+            self._add_votes(keys[None], [correction.vote])
 
-    def _add_votes(self, corrections: Sequence[Taught], sign: int) -> None:
-        keys = _fingerprints(corrections)
-        votes = np.repeat([sign * each.vote for each in corrections], keys.shape[1]).astype("i8")
-        self.change.votes = Sparse.total([self.change.votes, (keys.ravel(), votes)])
+    def _add_votes(self, keys: Hashes, votes: list[int]) -> None:
+        added = keys.ravel(), np.repeat(votes, keys.shape[1]).astype(np.int64)
+        self.change.votes = Sparse.total([self.change.votes, added])
 
 
 def _portions(examples: Sequence[Taught]) -> list[Sequence[Taught]]:

@@ -18,8 +18,7 @@ THRESHOLDS = Thresholds(ham=-0.85, spam=3.0)
 _STARTER_EVIDENCE = 25  # It counts for half once this many of each class have been taught.
 _MOST_EVIDENCE = 200  # However much the site knows, a user who has taught this many counts more.
 _NEGLIGIBLE_SHARE = 0.05
-_CORRECTED_SPAM = THRESHOLDS.spam + 1
-_CORRECTED_HAM = THRESHOLDS.ham - 1
+_CORRECTED_SPAM, _CORRECTED_HAM = 5.0, -2.0  # Log-odds.
 
 
 def score(

@@ -21,6 +21,8 @@ FIRST_OPENINGS = (3, 21)  # The cells at about 40 and 160 symbols: shorter openi
 _SIGNAL_WEIGHTS = {
     signals.NAME_MATCHES_DOMAIN: -2.6,
     signals.TEXT_NAMES_DOMAIN: -2.0,
+    signals.IS_REPLY: -1.5,
+    signals.FROM_LIST: -0.5,
     signals.SIGNED_BY_SENDER: -1.2,
     signals.SIGNED_BY_SERVICE: -0.7,
     signals.LINKS_TO_SENDER: -0.8,

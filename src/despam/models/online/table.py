@@ -32,6 +32,12 @@ class Table:
         else:
             self._made_dense()[:] += other.amounts
 
+    def compact(self) -> None:
+        """Repeated or forgotten features can leave a table dense that has few slots set."""
+        if not isinstance(self.amounts, Sparse) and np.count_nonzero(self.amounts) < _DENSE_FROM:
+            slots = np.flatnonzero(self.amounts)
+            self.amounts = Sparse(slots.astype(np.uint32), self.amounts[slots])
+
     def _made_dense(self) -> Amounts:
         if isinstance(self.amounts, Sparse):
             dense = np.zeros(SLOTS, np.int64)
