@@ -5,9 +5,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from compileall import compile_dir
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
+import despam
 from benchmarks import corpora, peers
 from despam import SpamFilter
 from despam.corpus import read_corpus, read_messages
@@ -104,6 +106,7 @@ def one_mail(data: Path, scratch: Path) -> None:
 
 
 def main(data: Path) -> None:
+    compile_dir(Path(despam.__file__).parent, quiet=1)  # As installing it does.
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     print("| A second, on one core | despam | Peer | Its rate | Ratio |\n|---|---|---|---|---|")

@@ -12,7 +12,7 @@ from starter.fitting import Design, known_words
 from starter.sources import FOLDS, Source, load_sources
 from starter.weighting import with_languages
 
-_LARGEST_WEIGHT = 4.0  # Larger ones are cut, so that a byte holds the rest finely enough.
+_LARGEST_WEIGHT = 6.0  # Larger ones are cut, so that a byte holds the rest finely enough.
 
 
 def train(sources: list[Source]) -> tuple[Starter, list[Starter]]:

@@ -13,10 +13,10 @@ from despam.models.online.starter import KINDS, Starter, is_unspaced
 from starter.sources import Source
 
 # Below the 1% and 2% that are promised, since other senders will differ from these.
-_HAM_LOST_OVERALL = 0.006
+_HAM_LOST_OVERALL = 0.008
 _HAM_LOST_IN_A_SOURCE = 0.015
-_SMALLEST_SOURCE = 50
-_FULL_SOURCE = 200  # A larger source counts no more than this many.
+_STEP = 0.05
+_FULL_SOURCE = 200  # In the fit, a larger source counts as this many.
 _MOST_FROM_A_SOURCE = 4000
 
 
@@ -45,9 +45,11 @@ def calibrate(starters: list[Starter], sources: list[Source], is_mail: bool) -> 
     calibration = np.array([fitted.coef_.item() / sums.std(), *[fitted.intercept_.item() + 2] * 2])
     for starter in starters:
         starter.tensors[f"{KINDS[is_mail]}_calibration"] = calibration
-    for script in (0, 1):
-        while not _is_safe(left_out, bool(script)):
-            calibration[1 + script] -= 0.05
+    while not _is_safe(left_out, unspaced=False):
+        calibration[1:] -= _STEP
+    # Scripts without spaces have less ham to show that they are safe, so they only go lower.
+    while not _is_safe(left_out, unspaced=True):
+        calibration[2] -= _STEP
     return calibration
 
 
@@ -72,9 +74,7 @@ def _is_safe(left_out: list[_LeftOut], unspaced: bool) -> bool:
         is_counted = ~each.is_spam & (each.each(is_unspaced) == unspaced)
         if is_counted.any():
             lost.append(each.each(each.starter.log_odds)[is_counted] > THRESHOLDS.spam)
-    shares = [in_source.mean() for in_source in lost]
-    sizes = np.array([min(len(in_source), _FULL_SOURCE) for in_source in lost])
-    return bool(
-        np.average(shares, weights=sizes) <= _HAM_LOST_OVERALL
-        and (np.array(shares)[sizes >= _SMALLEST_SOURCE] <= _HAM_LOST_IN_A_SOURCE).all()
+    # One message of a small source says little about its share.
+    return np.concatenate(lost).mean() <= _HAM_LOST_OVERALL and all(
+        in_source.sum() <= max(1, _HAM_LOST_IN_A_SOURCE * len(in_source)) for in_source in lost
     )

@@ -11,11 +11,11 @@ from despam.models.online.starter import FIRST_OPENINGS
 from starter.sources import Sample
 from starter.weighting import sample_weights
 
-_PENALTY = 0.3
+_PENALTY = 0.15
 _BIAS = -3.0  # Fixed, so that a message has to earn a high score with its own words.
 _LEAST_SCALE = 0.3
 _SOFTNESS = 0.1  # Of the maximum over openings, so that the loss has a gradient everywhere.
-_ITERATIONS = 30
+_ITERATIONS = 50
 _AS_TEXT = 250  # Characters of a mail that stand in for a text.
 
 

@@ -4,10 +4,12 @@ import csv
 import random
 import re
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import corpora
+from despam.evaluation.duplicates import near_groups
 from despam.message import Message, parse
 
 WRITTEN = "model-written"
@@ -88,7 +90,7 @@ def load_sources(data: Path) -> list[Source]:
     ]
     for turn, (name, records) in enumerate(corpora.today(data).items()):
         sources.append(_of_records(name, records, fold=turn % FOLDS))
-    return [*sources, _of_records(WRITTEN, _written(), fold=None)]
+    return [*sources, _of_records(WRITTEN, _unlike(sources, _written()), fold=None)]
 
 
 def _of_records(name: str, records: list[dict[str, str]], fold: int | None) -> Source:
@@ -96,6 +98,14 @@ def _of_records(name: str, records: list[dict[str, str]], fold: int | None) -> S
     return Source(
         name, examples, [record["lang"].replace("und", "")[:2] for record in records], fold
     )
+
+
+def _unlike(sources: list[Source], records: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Written messages are in every fold, so none may be a near duplicate of a measured one."""
+    measured = [parse(raw).content for source in sources for raw, _ in source.examples]
+    written = [parse(corpora.as_message(record)).content for record in records]
+    groups = near_groups(measured + written)[len(measured) :]
+    return list(compress(records, groups >= len(measured)))
 
 
 def _written() -> list[dict[str, str]]:

@@ -16,7 +16,7 @@ from despam.store import SITE, Store, layer_name
 from despam.store.records import Counted, Learned, Status, StoredExample
 from despam.verdict import Explanation, Label, Thresholds, Verdict
 
-_CHECKED_AT_ONCE = 256
+_CHECKED_AT_ONCE = 1024
 
 
 class SpamFilter:

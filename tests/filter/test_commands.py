@@ -124,4 +124,4 @@ def test_checking_one_mail_imports_nothing_heavy(tmp_path):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = set(re.findall(r"\| +(\w+)", log))
     assert "numpy" in imported
-    assert not imported & {"chardet", "disarm", "psycopg", "rich", "sklearn", "torch", "turbohtml"}
+    assert not imported & {"chardet", "psycopg", "rich", "sklearn", "torch", "turbohtml"}

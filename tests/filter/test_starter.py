@@ -73,4 +73,6 @@ def test_harmless_words_after_a_spam_do_not_save_it(spam_filter, texts):
     "text", ["Привет, я сегодня задержусь, не жди меня к ужину", "Θα αργήσω λίγο σήμερα το βράδυ"]
 )
 def test_real_russian_and_greek_are_not_punished(spam_filter, text):
-    assert spam_filter.check(text).probability <= 0.5
+    mail = f"From: a@example.org\nSubject: {text}\n\n{text}".encode()
+    assert "spam" not in [verdict.label for verdict in spam_filter.check_many([text, mail])]
+    assert "signal" not in [clue.field for clue in spam_filter.explain(mail).spam]

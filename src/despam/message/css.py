@@ -12,6 +12,7 @@ _OFF_SCREEN = re.compile(r"(?:left|top|indent):-\d{3}")
 _MAY_HIDE = re.compile(
     r":(?:none|hidden|transparent|white|#fff|rgb|-)|ity:0|size:[0-2](?!\d)|background"
 )
+_HIDING_IN_SHEET = re.compile(r"[yY]\s*+:\s*+(?i:none|hidden|0(?!\.0*[1-9]))")
 _RULE = re.compile(r"\}([.#][A-Za-z][\w-]{0,60}+)\{([^{}]{1,300}+)(?=\})")
 _MEDIA_QUERY = re.compile(r"@media[^{@]*+\{(?:[^{}]*+\{[^{}]*+\})*+")
 _MAX_SELECTORS = 20
@@ -50,8 +51,12 @@ def read_style(declarations: str) -> Style:
 
 def hiding_selectors(sheet: str) -> str:
     """A selector for the classes and ids that a style sheet hides on every screen."""
-    if not sheet:
+    if not _HIDING_IN_SHEET.search(sheet):
         return ""
     rules = _RULE.findall(_MEDIA_QUERY.sub("", "}" + "".join(sheet.split())))
-    hiding = [name for name, declarations in rules if read_style(declarations).hides_all]
+    hiding = [
+        name
+        for name, style in rules
+        if _HIDING_IN_SHEET.search(style) and read_style(style).hides_all
+    ]
     return ",".join(hiding[:_MAX_SELECTORS])

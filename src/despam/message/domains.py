@@ -2,9 +2,10 @@
 
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
-from publicsuffixlist import PublicSuffixList
+from publicsuffixlist import PSLFILE, PublicSuffixList
 
 _FREE_MAIL = re.compile(
     r"g(?:oogle)?mail|y(?:ahoo|mail|andex)|outlook|hotmail|live|msn|aol|icloud|me|gmx|web|mail"
@@ -39,7 +40,7 @@ class Domain(NamedTuple):
 
 @lru_cache(16384)
 def domain_of(host: str) -> Domain:
-    registered: str = _suffixes().privatesuffix(host) or host
+    registered: str = _suffixes_of(host).privatesuffix(host) or host
     owner = registered.partition(".")[0]
     return Domain(
         owner,
@@ -58,9 +59,23 @@ def are_related(owner: str, other: str) -> bool:
 
 
 def is_public_suffix(host: str) -> bool:
-    return bool(_suffixes().is_public(host))
+    return bool(_suffixes_of(host).is_public(host))
+
+
+def _suffixes_of(host: str) -> PublicSuffixList:
+    return _suffixes_under(host.rpartition(".")[2])
+
+
+@lru_cache(2048)
+def _suffixes_under(ending: str) -> PublicSuffixList:
+    """Parsing the whole list would take a tenth of the time that a one-mail command has."""
+    return PublicSuffixList(_rules_by_ending().get(ending, []), accept_encoded_idn=False)
 
 
 @cache
-def _suffixes() -> PublicSuffixList:
-    return PublicSuffixList(accept_encoded_idn=False)
+def _rules_by_ending() -> dict[str, list[str]]:
+    rules: dict[str, list[str]] = {}
+    for rule in Path(PSLFILE).read_text("utf-8").split("\n"):
+        if "." in rule and rule[0] != "/":
+            rules.setdefault(rule.rpartition(".")[2], []).append(rule)
+    return rules

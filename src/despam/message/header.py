@@ -11,8 +11,20 @@ _MAX_VALUE = 1000
 _MAX_REPEATS = 8
 _ABSENT = [""]
 
-_FIELD_NAME = re.compile(r"(\n[!-9;-~]++[ \t]*+:)")
-_READ = "subject|from|date|message-id|reply-to|dkim-signature|authentication-results"
+# The commonest fields that are kept need no look, which saves half of the work.
+_FIELD = re.compile(
+    r"(\n(?![ \t]|Received:|List-|Content-T|To:|Cc:|MIME-|Sender:|Precedence:|X-Mailer:)"
+    r"[!-9;-~]++[ \t]*+:)(.*+(?:\n[ \t].*+)*+)"
+)
+_READ = {
+    "subject",
+    "from",
+    "date",
+    "message-id",
+    "reply-to",
+    "dkim-signature",
+    "authentication-results",
+}
 # Verdicts of filters can be forged, and the marks of a mailbox differ between copies of one mail.
 _ADDED_LATER = (
     ".*(?:spam|junk|virus|scann).*|status|content-length|lines|return-path|delivered-to"
@@ -21,7 +33,7 @@ _ADDED_LATER = (
 )
 # These are long and random, and would crowd out the fields that say something.
 _OPAQUE = "arc-.*|autocrypt|.*signature|.*-eid"
-_LEFT_OUT = re.compile(f"{_READ}|{_ADDED_LATER}|{_OPAQUE}")
+_LEFT_OUT = re.compile(f"{_ADDED_LATER}|{_OPAQUE}")
 _SPAM_TAG = re.compile(
     r"[\[{(*]\*{0,4} ?(?i:(?:(?:possible|probable|suspected) )?(?:spam|junk))\b[^\]})*]{0,12}"
     r"(?:[\]})]|\*+):? ?"
@@ -34,16 +46,15 @@ _SIGNER = re.compile(r";\s*+d\s*=\s*([\w.-]{1,253})")
 def read_header(header: bytes) -> Message:
     """A message with the fields that the header settles."""
     # Latin-1 keeps the bytes as they are, until each field is decoded on its own.
-    pieces = _FIELD_NAME.split(header[:MAX_HEADER].decode("latin-1"))
-    kept: list[str] = []
+    pieces = _FIELD.split(header[:MAX_HEADER].decode("latin-1"))
     fields: dict[str, list[str]] = {}
-    for written, value in zip(pieces[1::2], pieces[2::2], strict=True):
-        if name := _name_if_left_out(written):
-            fields.setdefault(name, []).append(value[:_MAX_VALUE].strip())
-        else:
-            kept += (written, value)
+    for at in range(1, len(pieces), 3):
+        if name := _name_if_left_out(pieces[at]):
+            if name in _READ:
+                fields.setdefault(name, []).append(pieces[at + 1][:_MAX_VALUE].strip())
+            pieces[at] = pieces[at + 1] = ""
     sender_name, sender = _mailbox(fields.get("from", _ABSENT)[0])
-    other_fields = "".join(kept)
+    other_fields = "".join(pieces)
     message = Message(
         text="",
         is_mail=True,
@@ -70,14 +81,14 @@ def read_header(header: bytes) -> Message:
 def _name_if_left_out(written: str) -> str:
     """The name, in lower case, of a field that does not belong in `Message.header`."""
     name = written.strip("\n\t :").lower()
-    return name if _LEFT_OUT.fullmatch(name) else ""
+    return name if name in _READ or _LEFT_OUT.fullmatch(name) else ""
 
 
 def _unicode(value: str) -> str:
     return value if value.isascii() else decode_text(value.encode("latin-1"))
 
 
-@lru_cache(1024)
+@lru_cache(4096)
 def _mailbox(value: str) -> tuple[str, str]:
     """The display name and the address. An address inside the name is never taken as real."""
     value = _unicode(value)

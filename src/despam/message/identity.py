@@ -1,6 +1,6 @@
 """Tells whether two copies are one message."""
 
-from hashlib import blake2b
+from hashlib import sha256
 
 from despam.message.record import Message
 
@@ -17,4 +17,4 @@ def identity(message: Message) -> bytes:
         *message.attachments,
         *(host for host, _ in message.links),
     )
-    return blake2b(b" ".join("\0".join(parts).encode().split()), digest_size=16).digest()
+    return sha256("\0".join(parts).encode().translate(None, b" \t\r\n")).digest()[:16]

@@ -2,6 +2,11 @@
 
 import unicodedata
 from enum import IntEnum
+from functools import cache
+from pathlib import Path
+
+# Each line holds a letter, and then those that pass for it.
+LOOK_ALIKES = Path(__file__).with_name("look_alikes.txt")
 
 
 class Kind(IntEnum):
@@ -16,6 +21,7 @@ class Kind(IntEnum):
 
 
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
+_TYPOGRAPHIC = str.maketrans("‘’“”–—", "''\"\"--")
 _UNSPACED_SCRIPTS = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 
 
@@ -34,7 +40,7 @@ def plain_character(character: str) -> tuple[Kind, str]:
     if plain.isdecimal():
         return Kind.DIGIT, str(unicodedata.decimal(plain))
     if not plain.isalpha() and category[0] != "M":
-        return Kind.SYMBOL, plain
+        return Kind.SYMBOL, plain.translate(_TYPOGRAPHIC)
     is_wide = unicodedata.east_asian_width(plain) == "W"
     if is_wide or unicodedata.name(plain, "").startswith(_UNSPACED_SCRIPTS):
         return Kind.UNSPACED, plain
@@ -52,9 +58,10 @@ def _look_alike(letter: str) -> str:
     unaccented = unicodedata.normalize("NFD", letter)[0]
     if unaccented.isascii():
         return unaccented
-    import disarm  # Slow to import, and Western languages do without it.
+    return _plain_letters().get(letter, letter)
 
-    found = disarm.canonicalize(letter)
-    if letter in "ІΙӀ":  # These pass for l as well, but stand in for I.
-        return "I"
-    return found if len(found) == 1 and found.isalpha() else letter
+
+@cache
+def _plain_letters() -> dict[str, str]:
+    lines = LOOK_ALIKES.read_text("utf-8").split()
+    return {letter: line[0] for line in lines for letter in line[1:]}

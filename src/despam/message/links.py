@@ -3,9 +3,10 @@
 import re
 
 MAX_LINKS = 12
+_SEARCHED = 3000  # Characters of a text.
 
 # As in a browser, a backslash ends the host and anything before an @ is a user name.
-_HOST = r"(?:[^\s/\\?#@<>]{0,200}+@)?([\w.%-]{1,253})"
+_HOST = r"(?:[^\s/\\?#@<>]{0,200}+@)?([\w.%-]{1,253}+)"
 _LINK = re.compile(rf"\s*https?:[/\\]*{_HOST}")
 _LINK_IN_TEXT = re.compile(rf"://{_HOST}")
 _SHOWN = re.compile(r"\s*(?:https?://|(?=www\.))([\w-]+(?:\.[\w-]+)+)", re.IGNORECASE)
@@ -23,4 +24,7 @@ def shown_host(link_text: str) -> str:
 
 
 def links_in_text(text: str) -> list[tuple[str, str]]:
-    return [(host.lower().rstrip("."), "") for host in _LINK_IN_TEXT.findall(text)[:MAX_LINKS]]
+    return [
+        (host.lower().rstrip("."), "")
+        for host in _LINK_IN_TEXT.findall(text, 0, _SEARCHED)[:MAX_LINKS]
+    ]

@@ -55,10 +55,10 @@ def _read_body(message: Message, parts: list[Part]) -> None:
         text = _ESCAPED_FROM.sub("\nFrom ", "\n" + part.text())  # As an mbox escapes it.
         if part.media_type == "text/html" or _LOOKS_LIKE_HTML.match(text):
             text, page_links, hidden_length = read_html(text)
-            links += page_links or links_in_text(text[:MAX_TEXT])
+            links += page_links or links_in_text(text)
             message.hidden_length += hidden_length
         else:
-            links += links_in_text(text[:MAX_TEXT])
+            links += links_in_text(text)
         texts.append(text)
     message.text = "\n".join(texts).strip()[:MAX_TEXT]
     message.links = tuple(dict.fromkeys(links))[:MAX_LINKS]

@@ -20,7 +20,7 @@ _MAX_CONTENT_FIELDS = 6
 # A stray line ends the header unless a field follows it, as happens when a value was wrapped.
 _FIELD_START = rb"[!-9;-~]++[ \t]*+:"
 _HEADER = re.compile(
-    rb"(?:%b.*+\n(?:(?:%b|[ \t]).*+\n|.++\n(?=[A-Z][\w-]++: ))*+)?" % (_FIELD_START, _FIELD_START)
+    rb"(?:%b.*+\n(?:(?:[ \t]|%b).*+\n|.++\n(?=[A-Z][\w-]++: ))*+)?" % (_FIELD_START, _FIELD_START)
 )
 _CONTENT_FIELD = re.compile(
     rb"\n[Cc](?i:ontent-(type|transfer-encoding|disposition))[ \t]*:"

@@ -7,6 +7,7 @@ signature is taken at its word. That costs little: most spam is validly signed a
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain, repeat
 
 from despam.message.brands import is_brand, is_posing, words_of_name
 from despam.message.domains import are_related, domain_of
@@ -62,7 +63,8 @@ def find_signals(mail: Message) -> tuple[str, ...]:
         signals += _of_links(mail.links, owner)
     if mail.hidden_length > max(_LONGEST_PREVIEW, len(mail.text)):
         signals += (HIDDEN_TEXT,)
-    if _DISGUISED.search(mail.sender_name) or _DISGUISED.search(mail.subject):
+    heading = f"{mail.sender_name} {mail.subject}"
+    if not heading.isascii() and _DISGUISED.search(heading):
         signals += (DISGUISED_LETTERS,)
     if mail.attachments:
         names = [attachment.lower() for attachment in mail.attachments]
@@ -84,7 +86,7 @@ def _of_sender(
     words = words_of_name(name)
     # A list takes the replies, signs the mail itself and adds its own links.
     signals = [] if is_from_list else list(_of_reply(reply_to, address, domain.owner))
-    shown = _ADDRESS_IN_NAME.search(name.lower())
+    shown = "@" in name and _ADDRESS_IN_NAME.search(name.lower())
     if is_posing(words, domain.owner):
         signals.append(POSES_AS_BRAND)
     elif shown and "via" not in words and not are_related(domain_of(shown[1]).owner, domain.owner):
@@ -128,7 +130,7 @@ def _of_reply(reply_to: str, address: str, owner: str) -> Iterator[str]:
 
 
 def _of_links(links: tuple[tuple[str, str], ...], owner: str) -> tuple[str, ...]:
-    signals = {signal for link in links for signal in _of_link(link, owner)}
+    signals = set(chain.from_iterable(map(_of_link, links, repeat(owner))))
     if owner and LINKS_TO_SENDER not in signals:
         signals.add(LINKS_ELSEWHERE)
     return tuple(sorted(signals))

@@ -8,6 +8,8 @@ from typing import Any
 from despam.message import Message
 
 _FIELDS = [field.name for field in fields(Message)]
+_WORTH_COMPRESSING = 1000  # Bytes.
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def as_record(message: Message) -> dict[str, Any]:
@@ -19,7 +21,8 @@ def from_record(record: dict[str, Any]) -> Message:
 
 
 def pack(message: Message) -> bytes:
-    return zlib.compress(json.dumps(as_record(message), ensure_ascii=False).encode(), 1)
+    record = _to_json(as_record(message)).encode()
+    return zlib.compress(record, 1 if len(record) > _WORTH_COMPRESSING else 0)
 
 
 def unpack(packed: bytes) -> Message:

@@ -16,21 +16,21 @@ from numpy.typing import NDArray
 
 from despam.message import Message
 from despam.message.letters import Kind
-from despam.models.online.folding import PADDING, Folded, fold
+from despam.models.online.folding import PADDING, Folded, differences, fold
 from despam.models.online.hashing import MIXER, Hashes, n_grams, name_hash, pairs
 
 SLOTS = 1 << 20
 ROWS = CELLS = 64
 ENVELOPE, SUBJECT, SIGNALS, TEXT = range(4)  # The text has this cell and all that follow.
 
-MAX_CHARACTERS = 3000  # Of a text. Reading more, or more of a header, ranks no better.
+MAX_CHARACTERS = 2000  # Of a text. Reading more, or more of a header, ranks hardly better.
 _MAX_SUBJECT = 200
-_MAX_HEADER = 800
+_MAX_HEADER = 900
 
 _FILLER = re.compile("[\u00ad\u034f\u200b-\u200f\u2060-\u2064\ufeff]+")
 _SLOT_BITS = np.uint32(0xFFFFF000)
 _TAGS = np.arange(ROWS * CELLS, dtype=np.uint32).reshape(ROWS, CELLS)
-_CELL_ENDS = np.geomspace(32, MAX_CHARACTERS + _MAX_SUBJECT + 8, CELLS - TEXT).round().astype(int)
+CELL_ENDS = np.geomspace(32, MAX_CHARACTERS + _MAX_SUBJECT + 8, CELLS - TEXT).round().astype(int)
 _SUBJECT_WEIGHT = 0.6
 _SIGNAL_WEIGHT = 0.25
 
@@ -83,7 +83,7 @@ class Vectors(NamedTuple):
 
     def spread(self, of_rows: NDArray[Any]) -> NDArray[Any]:
         """For each feature, its row's item."""
-        return np.repeat(of_rows, np.diff(self.bounds))
+        return np.repeat(of_rows, differences(self.bounds))
 
 
 def extract(message: Message) -> Message:
@@ -120,9 +120,11 @@ def _features(messages: Sequence[Message], with_envelope: bool) -> Features:
         if with_envelope:
             keys.append(_envelope_keys(messages, values))
     text = fold(texts)
-    read = np.minimum(np.diff(text.bounds)[:, None], _CELL_ENDS)
+    read = np.minimum(differences(text.bounds)[:, None], CELL_ENDS)
     values[:, TEXT:] = 1 / np.sqrt(read[:, -1:])
-    tags = np.repeat(_TAGS[:count, TEXT:], np.diff(read, prepend=0).ravel())
+    cell_lengths = read.copy()
+    cell_lengths[:, 1:] -= read[:, :-1]
+    tags = _TAGS[:count, TEXT:].repeat(cell_lengths.ravel())
     keys += [_keys(hashes[PADDING:], tags) for hashes in _text_n_grams(text, is_mail)]
 
     words, starts = _words(text)
@@ -150,8 +152,12 @@ def _bounded(text: str, limit: int = MAX_CHARACTERS) -> str:
     if len(text) <= limit:
         return text
     # Neither blank lines nor invisible characters may push the words out of reach.
-    words = " ".join(text.split(None, limit // 4))
-    return (words if words.isascii() else _FILLER.sub("", words))[:limit]
+    start = text[:limit]
+    if start.count(" ") + start.count("\n") > limit // 2:
+        text = " ".join(text.split(None, limit))
+    if not start.isascii() and _FILLER.search(start, 0, limit // 4):
+        text = _FILLER.sub("", text)
+    return text[:limit]
 
 
 def _text_n_grams(text: Folded, is_mail: bool) -> Iterator[Hashes]:
@@ -173,19 +179,20 @@ def _words(text: Folded) -> tuple[Hashes, NDArray[np.intp]]:
     continues[1:] &= continues[:-1]
     continues[1:] |= is_joining[1:] & is_joining[:-1]
     continues[0] = False
-    is_shown = kinds != Kind.SPACE.value
-    starts = np.flatnonzero(is_shown & ~continues)
+    [starts] = ((kinds != Kind.SPACE.value) & ~continues).nonzero()
     # Each letter is mixed with the one before it, so that their order counts.
-    mixed = np.full(len(kinds), MIXER)
-    mixed[1:] ^= (text.symbols[:-1] >> 3) * continues[1:]
+    mixed = np.zeros_like(text.symbols)
+    np.multiply(text.symbols[:-1] >> 3, continues[1:], out=mixed[1:])
+    mixed ^= MIXER
     mixed *= text.symbols
-    mixed *= is_shown & (kinds != Kind.BREAK.value)
-    return np.add.reduceat(mixed, starts, dtype=np.uint32), starts
+    mixed *= kinds > Kind.SPACE.value
+    sums = mixed.cumsum(dtype=np.uint32)
+    return differences(sums.take(np.append(starts, len(sums)) - 1, mode="clip")), starts
 
 
 def _subject_keys(subjects: list[str], values: NDArray[np.float64]) -> Hashes:
     subject = fold(subjects)
-    lengths = np.diff(subject.bounds)
+    lengths = differences(subject.bounds)
     values[:, SUBJECT] = _SUBJECT_WEIGHT / np.sqrt(lengths)
     hashes = next(n_grams(subject.symbols, (3,), "subject"))[PADDING:]
     return _keys(hashes, np.repeat(_TAGS[: len(subjects), SUBJECT], lengths))

@@ -1,7 +1,7 @@
 """Turns a batch of texts into one array of symbols, with their disguises taken off."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from despam.message.letters import Kind, plain_character
 from despam.models.online.hashing import Hashes, name_hash
 
 PADDING = 4  # Symbols after each text, so that no n-gram spans two.
+_PADDING_OFFSETS = np.arange(1, PADDING + 1)
 _LONGEST_CJK_GAP = 3
 
 _INVISIBLE, _BREAK, _SPACE, _SYMBOL, _DIGIT, _LOWER, _UPPER, _UNSPACED = map(np.uint8, Kind)
@@ -33,18 +34,24 @@ def fold(texts: Sequence[str]) -> Folded:
     padding = " " * PADDING
     joined = padding.join(["", *texts, ""]).encode("utf-32-le", "replace")
     entries = _look_up(np.frombuffer(joined, "<u4"))
-    bounds = np.cumsum([PADDING, *(len(text) + PADDING for text in texts)])
+    bounds = (np.array([0, *map(len, texts)]) + PADDING).cumsum()
     kinds = entries.astype(np.uint8)
-    kinds[bounds[:, None] - np.arange(1, PADDING + 1)] = _BREAK
+    kinds[bounds[:, None] - _PADDING_OFFSETS] = _BREAK
     if kinds.min() == _INVISIBLE:
         entries, kinds, bounds = _keep(kinds != _INVISIBLE, entries, kinds, bounds)
     joints = _joints(kinds)
     is_letter = kinds >= _LOWER
-    spaced = np.flatnonzero(joints[1:-1] & is_letter[:-2] & is_letter[2:])
-    spaced_letters = np.diff(spaced.searchsorted(bounds))
+    [spaced] = (joints[1:-1] & is_letter[:-2] & is_letter[2:]).nonzero()
+    spaced_letters = differences(spaced.searchsorted(bounds))
     dropped = joints | _idle_spaces(kinds) | _gaps_in_unspaced_script(kinds)
     entries, kinds, bounds = _keep(~dropped, entries, kinds, bounds)
     return Folded(entries | np.uint32(0xFF), kinds, bounds, spaced_letters)
+
+
+def differences(numbers: NDArray[Any]) -> NDArray[Any]:
+    """As `np.diff`, whose checks take longer than the work does on one message."""
+    steps: NDArray[Any] = numbers[1:] - numbers[:-1]
+    return steps
 
 
 def _look_up(code_points: NDArray[np.uint32]) -> NDArray[np.uint32]:
@@ -60,7 +67,7 @@ def _look_up(code_points: NDArray[np.uint32]) -> NDArray[np.uint32]:
 def _keep(
     wanted: Mask, entries: Hashes, kinds: Kinds, bounds: NDArray[np.intp]
 ) -> tuple[Hashes, Kinds, NDArray[np.intp]]:
-    kept = np.flatnonzero(wanted)
+    [kept] = wanted.nonzero()
     return entries.take(kept, mode="wrap"), kinds.take(kept, mode="wrap"), kept.searchsorted(bounds)
 
 
@@ -73,11 +80,14 @@ def _idle_spaces(kinds: Kinds) -> Mask:
 
 def _joints(kinds: Kinds) -> Mask:
     """The separators inside "f r e e !" and "f.r.e.e"."""
-    is_blank, is_gap = kinds <= _SPACE, kinds <= _SYMBOL
+    is_space, is_cased = kinds == _SPACE, (kinds == _LOWER) | (kinds == _UPPER)
     joints = np.zeros(len(kinds), bool)
-    for apart, separator in ((is_blank, _SPACE), (is_gap, _SYMBOL)):
-        is_alone = apart[:-2] & ~apart[1:-1] & apart[2:]
-        joints[2:-2] |= is_alone[:-2] & (kinds[2:-2] == separator) & is_alone[2:]
+    for is_part, is_separator in (
+        (kinds > _SPACE, is_space),
+        (is_cased, is_space | (kinds == _SYMBOL)),
+    ):
+        is_alone = is_part[1:-1] & ~(is_part[:-2] | is_part[2:])
+        joints[2:-2] |= is_alone[:-2] & is_separator[2:-2] & is_alone[2:]
     return joints
 
 

@@ -15,7 +15,7 @@ _LOG_ODDS_PER_MARGIN = 7.5
 _OTHER_KIND_TRUST = 0.25  # What was learned from mail is a hint about texts, and the other way.
 _SUSPECT_OPENING = 0.6  # From this margin on, a text's opening counts whatever words follow it.
 _UNEARNED_TRUST = 0.3
-_USUAL_SHARE = 1.0
+_BULK = 12_000  # Features in one batch: those of several mails.
 _ONE_SIDED_MARGINS = (1.2, 0.95)  # What a text and a mail get for nothing, if only spam is taught.
 
 
@@ -48,7 +48,8 @@ class Layer:
         """How well it knows this kind of message: the size of the smaller class."""
         return min(self.counts[int(is_mail)].tolist())  # type: ignore[no-any-return]
 
-    def log_odds(self, features: Features) -> Scores:
+    def log_odds(self, features: Features, is_alone: bool) -> Scores:
+        """Unless it `is_alone`, this is added to the scores of the starter or the site."""
         margins = self._margins(features)
         gain = _LOG_ODDS_PER_MARGIN
         hams, spams = self.counts[int(features.is_mail)].tolist()
@@ -57,9 +58,9 @@ class Layer:
             hams, spams = self.counts.sum(axis=0).tolist()
         most = _ONE_SIDED_MARGINS[features.is_mail]
         lowest, highest = -most / 2 * _lead(hams, spams), most * _lead(spams, hams)
-        # Between these a margin is no evidence of a class, though it still ranks messages.
+        # Between these a margin is little evidence, and must not tip another score into spam.
         unearned = margins.clip(lowest, highest)
-        ranking = _UNEARNED_TRUST * (unearned - _USUAL_SHARE * highest)
+        ranking = _UNEARNED_TRUST * (unearned if is_alone else unearned - highest)
         log_odds: Scores = gain * (margins - unearned + ranking)
         return log_odds
 
@@ -85,14 +86,13 @@ class Layer:
         return margins
 
     def _weights(self, slots: NDArray[np.intp]) -> Floats:
+        hams, spams = self.counts.sum(axis=0).tolist()
+        # In bulk work, unpack the whole table once doing it piece by piece has cost as much.
+        self._unpacked += len(slots) if len(slots) > _BULK else 0
+        if self._all_weights is None and self._unpacked > SLOTS // 4:
+            self._all_weights = self.table.mapped(lambda packed: unpack(packed, hams, spams)[0])
         if self._all_weights is not None:
             return self._all_weights.take(slots, mode="wrap")
-        hams, spams = self.counts.sum(axis=0).tolist()
-        self._unpacked += len(slots)
-        # Unpack the whole table once doing it piece by piece has cost as much.
-        if self._unpacked > SLOTS and not isinstance(self.table.amounts, Sparse):
-            pieces = np.split(self.table.amounts, 32)
-            self._all_weights = np.concatenate([unpack(each, hams, spams)[0] for each in pieces])
         return unpack(self.table.take(slots), hams, spams).weights
 
 

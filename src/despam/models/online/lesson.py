@@ -23,7 +23,7 @@ from despam.models.online.weights import HAM_UNIT, ONE, SPAM_UNIT, WEIGHT_UNIT, 
 
 MOST_CORRECTIONS = 20  # More examples at once are a corpus, not a person's corrections.
 
-_REPLAYS_PER_EXAMPLE = 6  # Of each class.
+_REPLAYS_PER_EXAMPLE = 8  # Of each class.
 _MOST_REPLAYS = 1000
 _FEATURES_AT_ONCE = 25_000_000  # They take 12 bytes each while they are learned.
 

@@ -35,7 +35,7 @@ def score(
         if starter and shares[0] > _NEGLIGIBLE_SHARE:
             total += shares[0] * starter.log_odds(features)
         for share, layer in zip(shares[1:], layers, strict=True):
-            total += share * layer.log_odds(features)
+            total += share * layer.log_odds(features, is_alone=not starter and layer is layers[0])
         scores[positions] = _corrected(total, features, layers) if with_corrections else total
     return scores
 

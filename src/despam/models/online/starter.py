@@ -11,11 +11,11 @@ from safetensors.numpy import load_file
 
 from despam.message import signals
 from despam.models.base import Scores
-from despam.models.online.features import Features
+from despam.models.online.features import CELL_ENDS, Features
 
 PATH = Path(__file__).with_name("starter.safetensors")
 KINDS = ("text", "mail")  # By is_mail.
-FIRST_OPENINGS = (3, 21)  # The cells at about 40 and 160 symbols: shorter openings mislead.
+FIRST_OPENINGS = (0, 23)  # The cells at about 30 and 160 symbols: shorter openings mislead.
 
 # Log-odds, set by reasoning: the corpora have next to no wanted mail of today with its header.
 _SIGNAL_WEIGHTS = {
@@ -28,8 +28,7 @@ _SIGNAL_WEIGHTS = {
     signals.LINKS_TO_SENDER: -0.8,
     signals.LINKS_ELSEWHERE: 0.3,
     signals.REPLY_ELSEWHERE: 0.3,
-    signals.FREE_MAIL_SENDER: 0.3,
-    signals.LINK_SHORTENED: 0.5,
+    signals.LINK_SHORTENED: 0.3,
     signals.ARCHIVE_ATTACHMENT: 0.7,
     signals.LINK_SHOWS_OTHER_HOST: 0.7,
     signals.REPLY_TO_FREE_MAIL: 1.2,
@@ -50,7 +49,9 @@ _FIRST_WORDS = 60
 # The share of known words at which the wording starts to count, and at which it counts in full.
 _FAMILIAR_FOR_HAM = (0.25, 0.55)
 _FAMILIAR_FOR_SPAM = (0.4, 0.65)
-_FOR_SPACED_LETTERS = 12.0  # If all of a text is s p a c e d out, and its words are lost.
+# S p a c i n g can run words together so that none is known, and so is evidence itself.
+_FOR_SPACED_LETTERS = 22.0
+_FEW_SPACED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ class Starter:
         )
         log_odds: Scores = trust * _MOST_FROM_WORDING * np.tanh(wording / _MOST_FROM_WORDING)
         if features.spaced_letters.any():
-            spaced = (features.spaced_letters - 5).clip(0) / features.read[:, -1]
+            spaced = ((features.spaced_letters - _FEW_SPACED) / features.read[:, -1]).clip(0, 0.5)
             log_odds += _FOR_SPACED_LETTERS * spaced
         if features.is_mail:
             log_odds += [_weight_of(mail.signals) for mail in features.messages]
@@ -88,7 +89,10 @@ class Starter:
         """A text is as bad as its worst opening, so harmless words after it change nothing."""
         weights = self.tensors[f"{KINDS[features.is_mail]}_weights"]
         openings = features.openings(features.sums(weights.take(features.slots, mode="wrap")))
-        worst: Scores = openings[:, FIRST_OPENINGS[features.is_mail] :].max(axis=1)
+        # A cell that the text does not fill would be changed by more words, so it is left out.
+        first = FIRST_OPENINGS[features.is_mail]
+        later = np.where(features.read == CELL_ENDS, openings, openings[:, first, None])
+        worst: Scores = later[:, first:].max(axis=1)
         return worst
 
 

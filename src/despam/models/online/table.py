@@ -1,5 +1,6 @@
 """A whole number for each slot, held in memory in proportion to how many are set."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,17 @@ class Table:
             self.add_at(*other.amounts)
         else:
             self._made_dense()[:] += other.amounts
+
+    def mapped(self, function: Callable[[Amounts], NDArray[Any]]) -> NDArray[Any]:
+        """The value in every slot of a function that is zero at zero."""
+        if not isinstance(self.amounts, Sparse):
+            return np.concatenate(
+                list(map(function, np.split(self.amounts, 32)))
+            )  # Fits the cache.
+        values = function(self.amounts.amounts)
+        dense = np.zeros(SLOTS, values.dtype)
+        dense[self.amounts.keys] = values
+        return dense
 
     def compact(self) -> None:
         """Repeated or forgotten features can leave a table dense that has few slots set."""
