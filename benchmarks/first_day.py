@@ -7,6 +7,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import gmean
 
 from benchmarks import corpora
 from benchmarks.disguises import disguised
@@ -81,7 +82,8 @@ def learning(streams: dict[str, tuple[corpora.Labelled, Starter]]) -> None:
             [one_minus_roca(run[:end], is_spam[:end]) for end in (FIRST, None) for run in runs]
         )
         print(f"| {name} | {' | '.join(f'{figure:.3f}' for figure in figures[-1])} |")
-    print(f"| **mean** | {' | '.join(f'{figure:.3f}' for figure in np.mean(figures, axis=0))} |")
+    means = (f"{mean:.3f}" for mean in gmean(figures))
+    print(f"| **geometric mean** | {' | '.join(means)} |")
 
 
 def spam_only(streams: dict[str, tuple[corpora.Labelled, Starter]]) -> None:

@@ -12,9 +12,9 @@ from despam.models.online.scoring import THRESHOLDS
 from despam.models.online.starter import KINDS, Starter, is_unspaced
 from starter.sources import Source
 
-# Below the 1% and 2% that are promised, since other senders will differ from these.
+# Below the 1% and 2% that are promised, by the sampling error of a large source.
 _HAM_LOST_OVERALL = 0.008
-_HAM_LOST_IN_A_SOURCE = 0.015
+_HAM_LOST_IN_A_SOURCE = 0.012
 _STEP = 0.05
 _FULL_SOURCE = 200  # In the fit, a larger source counts as this many.
 _MOST_FROM_A_SOURCE = 4000
