@@ -24,10 +24,19 @@ def side_by_side(ours: Callable[[], object], theirs: Callable[[], object], turns
     seconds = [[], []]
     for _ in range(turns):
         for taken, run in zip(seconds, (ours, theirs), strict=True):
+            forget_earlier_turns()
             start = time.perf_counter()
             run()
             taken.append(time.perf_counter() - start)
     return min(seconds[0]), min(seconds[1])
+
+
+def forget_earlier_turns() -> None:
+    """What despam has cached about senders and styles would flatter a second turn."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("despam") else ():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
 
 
 def print_rates(measure: str, peer: str, count: int, seconds: tuple[float, float]) -> None:

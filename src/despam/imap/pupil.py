@@ -22,7 +22,10 @@ class Pupil:
         self.thresholds = spam_filter.thresholds
 
     def check(self, mails: Sequence[Mail]) -> list[Verdict]:
-        return self._filter.check_many(mail.raw for mail in mails)
+        judge = self._filter.frozen()
+        for mail in mails:
+            mail.message = judge.read(mail.raw)  # So that a move need not parse it again.
+        return judge.verdicts([mail.message for mail in mails])
 
     def learn(self, examples: Sequence[Example]) -> None:
         if not examples or not self.can_learn:

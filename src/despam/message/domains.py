@@ -11,10 +11,10 @@ _FREE_MAIL = re.compile(
     r"g(?:oogle)?mail|y(?:ahoo|mail|andex)|outlook|hotmail|live|msn|aol|icloud|me|gmx|web|mail"
     r"|proton(?:mail)?|zoho|qq|163|126|sina|foxmail|naver|daum|hanmail|rambler|libero|laposte"
 )
-_SHORTENER = re.compile(r"bit\.ly|tinyurl\.com|cutt\.ly|is\.gd|rb\.gy|t\.ly|shorturl\.at|ow\.ly")
+_SHORTENERS = {"bit.ly", "tinyurl.com", "cutt.ly", "is.gd", "rb.gy", "t.ly", "shorturl.at", "ow.ly"}
 # Anyone can put a page on these, under a name that lends it trust.
 _FREE_HOSTING = re.compile(
-    r"(?:^|\.)(?:(?:storage|firebasestorage)\.googleapis\.com|firebaseapp\.com|web\.app"
+    r"\.(?:(?:storage|firebasestorage)\.googleapis\.com|firebaseapp\.com|web\.app"
     r"|(?:pages|workers|r2)\.dev|(?:blob|web)\.core\.windows\.net|s3[\w.-]*\.amazonaws\.com"
     r"|(?:netlify|vercel)\.app|weebly\.com|glitch\.me|duckdns\.org|ipfs\.io|dweb\.link"
     r"|digitaloceanspaces\.com|linodeobjects\.com|000webhostapp\.com)$"
@@ -45,8 +45,8 @@ def domain_of(host: str) -> Domain:
     return Domain(
         owner,
         is_free_mail=host == registered and bool(_FREE_MAIL.fullmatch(owner)),
-        is_shortener=bool(_SHORTENER.fullmatch(host)),
-        is_free_hosting=bool(_FREE_HOSTING.search(host)),
+        is_shortener=host in _SHORTENERS,
+        is_free_hosting=bool(_FREE_HOSTING.search("." + host)),
         is_numeric=bool(_NUMERIC.fullmatch(host)),
         is_throwaway=bool(_CHEAP_ENDING.search(host) or _UNPRONOUNCEABLE.search(owner)),
     )

@@ -12,10 +12,10 @@ MAX_HTML = 300_000  # Characters. Gmail clips a mail at a third of this.
 
 # Only these elements part words: Vi<b>ag</b>ra is one.
 _BLOCKS = (
-    "td, tr, p, br, div, table, tbody, li, th, h1, h2, h3, h4, h5, h6, hr, ul, ol, dl, dt, dd, "
+    "td, tr, br, p, table, tbody, div, li, th, h1, h2, h3, h4, h5, h6, hr, ul, ol, dl, dt, dd, "
     "body, html, center, blockquote, pre, section, article, header, footer, option, button"
 )
-_NEVER_SHOWN = "head, title, style, script, template"
+_NEVER_SHOWN = ("head", "title", "style", "script", "template")
 _MAY_HIDE = "[style], [hidden], font[color*=fff i], font[color=white i]"
 
 
@@ -32,11 +32,14 @@ def read_html(source: str) -> Page:
     hidden = list(filter(_is_hidden, document.select(_MAY_HIDE)))
     if selectors := hiding_selectors("".join(style.text for style in document.select("style"))):
         hidden += document.select(selectors)
+    # The parser indexes elements by tag, which helps only a selector of one tag.
+    never_shown = [element for tag in _NEVER_SHOWN for element in document.select(tag)]
     hidden_length = 0
     for element in reversed(hidden):
         hidden_length += sum(map(str.isalpha, element.text[:2000]))
         element.extract()
-    document.remove(_NEVER_SHOWN)
+    for element in never_shown:
+        element.extract()
     links = [
         (host, shown_host(anchor.text))
         for anchor in document.select("a[href]")[:MAX_LINKS]
@@ -47,7 +50,7 @@ def read_html(source: str) -> Page:
 
 def _visible_text(document: "Document") -> str:
     document.strip_tags(f":not({_BLOCKS})")
-    for comment in document.xpath_iter("//comment()"):
+    for comment in document.xpath_iter("/descendant::comment()"):
         cast("Node", comment).extract()
     cast("Element", document.root).normalize()
     return "\n".join(document.stripped_strings)

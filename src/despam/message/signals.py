@@ -7,7 +7,6 @@ signature is taken at its word. That costs little: most spam is validly signed a
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain, repeat
 
 from despam.message.brands import is_brand, is_posing, words_of_name
 from despam.message.domains import are_related, domain_of
@@ -130,22 +129,23 @@ def _of_reply(reply_to: str, address: str, owner: str) -> Iterator[str]:
 
 
 def _of_links(links: tuple[tuple[str, str], ...], owner: str) -> tuple[str, ...]:
-    signals = set(chain.from_iterable(map(_of_link, links, repeat(owner))))
+    signals: set[str] = set()
+    for host, shown_host in links:
+        signals.update(_of_link(host, shown_host, owner))
     if owner and LINKS_TO_SENDER not in signals:
         signals.add(LINKS_ELSEWHERE)
     return tuple(sorted(signals))
 
 
 @lru_cache(4096)
-def _of_link(link: tuple[str, str], owner: str) -> tuple[str, ...]:
-    host, shown_host = link
+def _of_link(host: str, shown_host: str, owner: str) -> tuple[str, ...]:
     target = domain_of(host)
     if owner and are_related(target.owner, owner):
         return (LINKS_TO_SENDER,)
     signals = []
-    shown = domain_of(shown_host).owner if shown_host else target.owner
+    shown = shown_host and domain_of(shown_host).owner
     # Senders show their own host over a mail service's click counter.
-    if not are_related(shown, target.owner) and not are_related(shown, owner):
+    if shown and not are_related(shown, target.owner) and not are_related(shown, owner):
         signals.append(LINK_POSES_AS_BRAND if is_brand(shown) else LINK_SHOWS_OTHER_HOST)
     if target.is_numeric:
         signals.append(LINK_TO_NUMBER)
