@@ -1,5 +1,6 @@
 """Speed of the filter on one core, beside its peers. Each figure is the best of several turns."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -21,6 +22,7 @@ STORED = 20_000
 
 
 def side_by_side(ours: Callable[[], object], theirs: Callable[[], object], turns: int = 5):
+    gc.freeze()  # Else the corpora that this script holds would slow only despam.
     seconds = [[], []]
     for _ in range(turns):
         for taken, run in zip(seconds, (ours, theirs), strict=True):

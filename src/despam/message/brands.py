@@ -21,24 +21,27 @@ usps; venmo; verizon verizonwireless; visa; walgreens; walmart; wellsfargo; wetr
 """
 _SENDS_AS = {line.split()[0]: line.split() for line in re.split("[;\n]", _BRANDS.strip())}
 # "PayPal Support" claims to be PayPal; "Chase Miller" and "Apple Tree Nursery" claim nothing.
-_DEPARTMENT = re.compile(
-    r"the|my|com|co|jp|de|inc|id|account|alert|bank|billing|care|cent(?:er|re)|customer|delivery"
-    r"|department|dept|express|help|info|kundenservice|member(?:ship)?|no|reply|noreply|notice"
-    r"|notification|official|online|order|prime|reward|secur(?:e|ity)|service|shipping|storage"
-    r"|support|survey|team|tracking|update|wholesale"
-)
+_DEPARTMENTS = {
+    *("the", "my", "com", "co", "jp", "de", "inc", "id", "account", "alert", "bank", "billing"),
+    *("care", "center", "centre", "customer", "delivery", "department", "dept", "express", "help"),
+    *("info", "kundenservice", "member", "membership", "no", "reply", "noreply", "notice", "order"),
+    *("notification", "official", "online", "prime", "reward", "secure", "security", "service"),
+    *("shipping", "storage", "support", "survey", "team", "tracking", "update", "wholesale"),
+}
+_DEPARTMENTS |= {department + "s" for department in _DEPARTMENTS}
+_WORD = re.compile(r"[^\W_]+")
 _SISTER_DOMAIN = r"(?:e|my|e?mail)?(?:{})(?:-?e?mails?|online|news|alerts?|bank|group|corp)?"
 
 
 def words_of_name(display_name: str) -> list[str]:
     if not display_name.isascii():
         display_name = "".join(plain_character(character)[1] for character in display_name[:80])
-    return re.findall(r"[^\W_]+", display_name.lower())
+    return _WORD.findall(display_name.lower())
 
 
 def is_posing(name_words: list[str], owner: str) -> bool:
     """Whether the name is just a brand's, on a domain that is not the brand's."""
-    claim = "".join(word for word in name_words if not _DEPARTMENT.fullmatch(word.rstrip("s")))
+    claim = "".join([word for word in name_words if word not in _DEPARTMENTS])
     names = _SENDS_AS.get(claim) or _SENDS_AS.get("".join(name_words))
     if not names:
         return False

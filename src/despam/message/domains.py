@@ -7,25 +7,27 @@ from typing import NamedTuple
 
 from publicsuffixlist import PSLFILE, PublicSuffixList
 
-_FREE_MAIL = re.compile(
-    r"g(?:oogle)?mail|y(?:ahoo|mail|andex)|outlook|hotmail|live|msn|aol|icloud|me|gmx|web|mail"
-    r"|proton(?:mail)?|zoho|qq|163|126|sina|foxmail|naver|daum|hanmail|rambler|libero|laposte"
-)
+_FREE_MAIL = {
+    *("gmail", "googlemail", "yahoo", "ymail", "yandex", "outlook", "hotmail", "live", "msn"),
+    *("aol", "icloud", "me", "gmx", "web", "mail", "proton", "protonmail", "zoho", "qq", "163"),
+    *("126", "sina", "foxmail", "naver", "daum", "hanmail", "rambler", "libero", "laposte"),
+}
 _SHORTENERS = {"bit.ly", "tinyurl.com", "cutt.ly", "is.gd", "rb.gy", "t.ly", "shorturl.at", "ow.ly"}
 # Anyone can put a page on these, under a name that lends it trust.
-_FREE_HOSTING = re.compile(
-    r"\.(?:(?:storage|firebasestorage)\.googleapis\.com|firebaseapp\.com|web\.app"
-    r"|(?:pages|workers|r2)\.dev|(?:blob|web)\.core\.windows\.net|s3[\w.-]*\.amazonaws\.com"
-    r"|(?:netlify|vercel)\.app|weebly\.com|glitch\.me|duckdns\.org|ipfs\.io|dweb\.link"
-    r"|digitaloceanspaces\.com|linodeobjects\.com|000webhostapp\.com)$"
+_FREE_HOSTING = (
+    *(".storage.googleapis.com", ".firebasestorage.googleapis.com", ".firebaseapp.com", ".web.app"),
+    *(".pages.dev", ".workers.dev", ".r2.dev", ".blob.core.windows.net", ".web.core.windows.net"),
+    *(".netlify.app", ".vercel.app", ".weebly.com", ".glitch.me", ".duckdns.org", ".ipfs.io"),
+    *(".dweb.link", ".digitaloceanspaces.com", ".linodeobjects.com", ".000webhostapp.com"),
 )
 # Endings that cost next to nothing, and so suit a domain that is used for a day.
-_CHEAP_ENDING = re.compile(
-    r"\.(?:top|xyz|icu|cfd|sbs|click|buzz|rest|cyou|bond|monster|quest|lol|mom|pics|beauty|hair"
-    r"|skin|makeup|autos|boats|homes|cam|bid|win|loan|date|stream|pw|tk|ml|ga|cf|gq|(?:my|biz)\.id"
-    r"|[sz]a\.com|ru\.com)$"
+_CHEAP_ENDINGS = (
+    *(".top", ".xyz", ".icu", ".cfd", ".sbs", ".click", ".buzz", ".rest", ".cyou", ".bond", ".lol"),
+    *(".monster", ".quest", ".mom", ".pics", ".beauty", ".hair", ".skin", ".makeup", ".autos"),
+    *(".boats", ".homes", ".cam", ".bid", ".win", ".loan", ".date", ".stream", ".pw", ".tk", ".ml"),
+    *(".ga", ".cf", ".gq", ".my.id", ".biz.id", ".sa.com", ".za.com", ".ru.com"),
 )
-_NUMERIC = re.compile(r"(?:(?:0x[\da-f]+|\d+)\.?){1,4}|.*%.*")
+_NUMERIC = re.compile(r"(?:(?:0x[\da-f]+|\d+)\.?){1,4}")
 _UNPRONOUNCEABLE = re.compile(r"[bcdfgj-np-tv-xz]{7}|(?:[a-z]\d+){3}[a-z]|[a-z]\d{5}")
 
 
@@ -42,14 +44,14 @@ class Domain(NamedTuple):
 def domain_of(host: str) -> Domain:
     registered: str = _suffixes_of(host).privatesuffix(host) or host
     owner = registered.partition(".")[0]
-    return Domain(
-        owner,
-        is_free_mail=host == registered and bool(_FREE_MAIL.fullmatch(owner)),
-        is_shortener=host in _SHORTENERS,
-        is_free_hosting=bool(_FREE_HOSTING.search("." + host)),
-        is_numeric=bool(_NUMERIC.fullmatch(host)),
-        is_throwaway=bool(_CHEAP_ENDING.search(host) or _UNPRONOUNCEABLE.search(owner)),
-    )
+    dotted = "." + host
+    is_free_mail = host == registered and owner in _FREE_MAIL
+    is_bucket = host.endswith(".amazonaws.com") and ".s3" in dotted
+    is_free_hosting = is_bucket or dotted.endswith(_FREE_HOSTING)
+    is_numeric = "%" in host or bool(_NUMERIC.fullmatch(host))
+    is_throwaway = host.endswith(_CHEAP_ENDINGS) or bool(_UNPRONOUNCEABLE.search(owner))
+    is_shortener = host in _SHORTENERS
+    return Domain(owner, is_free_mail, is_shortener, is_free_hosting, is_numeric, is_throwaway)
 
 
 def are_related(owner: str, other: str) -> bool:

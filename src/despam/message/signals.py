@@ -105,7 +105,7 @@ def _of_sender(
 
 
 def _names_owner(words: list[str], owner: str) -> bool:
-    initials = "".join(word[0] for word in words)
+    initials = "".join([word[0] for word in words])
     return (
         owner in (*words, initials)
         or are_related("".join(words), owner)

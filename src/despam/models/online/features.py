@@ -219,7 +219,7 @@ def _envelope_keys(mails: Sequence[Message], values: NDArray[np.float64]) -> Has
 
 
 def _envelope(mail: Message) -> str:
-    hosts = " ".join([host for host, _ in mail.links])
+    hosts = " ".join([host for host, _ in mail.links]) if mail.links else ""
     return (
         f"{mail.sender_name} <{mail.sender}> {mail.reply_to} {mail.message_id} {mail.date[-12:]} "
         f"{' '.join(mail.signers + mail.attachments)} {hosts}{mail.header[-_MAX_HEADER:]}   "
