@@ -19,6 +19,7 @@ DESPAM = Path(sys.executable).with_name("despam")
 MAILS = ("spamassassin-2003", "lists-2019-26", "enron1")
 TEXTS = ("uci-sms", "zh-sms", "ko-messages")
 STORED = 20_000
+LOADED_ONCE = ("shipped_starter", "_plain_letters", "_rules_by_ending", "_suffixes_under")
 
 
 def side_by_side(ours: Callable[[], object], theirs: Callable[[], object], turns: int = 5):
@@ -37,14 +38,14 @@ def forget_earlier_turns() -> None:
     """What despam has cached about senders and styles would flatter a second turn."""
     for name, module in list(sys.modules.items()):
         for value in vars(module).values() if name.startswith("despam") else ():
-            if hasattr(value, "cache_clear"):
+            if hasattr(value, "cache_clear") and value.__name__ not in LOADED_ONCE:
                 value.cache_clear()
 
 
 def print_rates(measure: str, peer: str, count: int, seconds: tuple[float, float]) -> None:
     ours, theirs = (count / each for each in seconds)
     print(
-        f"| {measure} | {ours:,.0f} | {peer} | {theirs:,.0f} | {ours / theirs:.1f}x |", flush=True
+        f"| {measure} | {ours:,.0f} | {peer} | {theirs:,.0f} | {ours / theirs:.2f}x |", flush=True
     )
 
 

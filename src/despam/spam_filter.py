@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from typing import Self
 
@@ -17,6 +17,7 @@ from despam.store.records import Counted, Learned, Status, StoredExample
 from despam.verdict import Explanation, Label, Thresholds, Verdict
 
 _CHECKED_AT_ONCE = 1024
+_FETCHED_AT_ONCE = 32  # Reading a file between every two parses slows both.
 
 
 class SpamFilter:
@@ -143,7 +144,9 @@ class SpamFilter:
     def _read_many(self, messages: Iterable[RawMessage], verb: str) -> Iterator[Message]:
         if isinstance(messages, RawMessage):
             raise TypeError(f"{verb}_many takes several messages; for one, call {verb}")
-        return map(self._judge.read, messages)
+        remaining = iter(messages)
+        groups = iter(lambda: list(islice(remaining, _FETCHED_AT_ONCE)), [])
+        return map(self._judge.read, chain.from_iterable(groups))
 
     def _is_misjudged(self, message: Message, is_spam: bool) -> bool:
         verdict = replace(self.frozen(), rules=()).verdicts([message])[0]

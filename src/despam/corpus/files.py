@@ -52,7 +52,9 @@ def read_file(
     if kind == "mail":
         if len(head) == HEAD:
             head += stream.read(MAX_MESSAGE - HEAD)
-        return (Example(head, reading.label(place.label_of_one(name), source), source),)
+        # Reading a label off the name takes half as long as reading the file.
+        found = place.label_of_one(name) if reading.needs_labels else place.label
+        return (Example(head, reading.label(found, source), source),)
     if kind == "mbox":
         if b"\n" not in head and b"\r" in head:
             raise CorpusError(f"{source}: its lines end in CR alone; save it with LF or CRLF")

@@ -3,7 +3,6 @@
 import re
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from publicsuffixlist import PSLFILE, PublicSuffixList
 
@@ -31,27 +30,33 @@ _NUMERIC = re.compile(r"(?:(?:0x[\da-f]+|\d+)\.?){1,4}")
 _UNPRONOUNCEABLE = re.compile(r"[bcdfgj-np-tv-xz]{7}|(?:[a-z]\d+){3}[a-z]|[a-z]\d{5}")
 
 
-class Domain(NamedTuple):
-    owner: str  # "example", for mail.example.co.uk: one firm has many endings.
-    is_free_mail: bool
-    is_shortener: bool
-    is_free_hosting: bool
-    is_numeric: bool
-    is_throwaway: bool
-
-
 @lru_cache(16384)
-def domain_of(host: str) -> Domain:
-    registered: str = _suffixes_of(host).privatesuffix(host) or host
-    owner = registered.partition(".")[0]
+def owner_of(host: str) -> str:
+    """Such as "example", for mail.example.co.uk: one firm has many endings."""
+    return _registered(host).partition(".")[0]
+
+
+def is_free_mail(host: str) -> bool:
+    return host.partition(".")[0] in _FREE_MAIL and host == _registered(host)
+
+
+def is_shortener(host: str) -> bool:
+    return host in _SHORTENERS
+
+
+def is_numeric(host: str) -> bool:
+    return "%" in host or bool(_NUMERIC.fullmatch(host))
+
+
+def is_throwaway(host: str) -> bool:
+    """On free hosting, under a cheap ending, or with a name that no person chose."""
     dotted = "." + host
-    is_free_mail = host == registered and owner in _FREE_MAIL
-    is_bucket = host.endswith(".amazonaws.com") and ".s3" in dotted
-    is_free_hosting = is_bucket or dotted.endswith(_FREE_HOSTING)
-    is_numeric = "%" in host or bool(_NUMERIC.fullmatch(host))
-    is_throwaway = host.endswith(_CHEAP_ENDINGS) or bool(_UNPRONOUNCEABLE.search(owner))
-    is_shortener = host in _SHORTENERS
-    return Domain(owner, is_free_mail, is_shortener, is_free_hosting, is_numeric, is_throwaway)
+    return (
+        dotted.endswith(_FREE_HOSTING)
+        or host.endswith(_CHEAP_ENDINGS)
+        or (host.endswith(".amazonaws.com") and ".s3" in dotted)
+        or bool(_UNPRONOUNCEABLE.search(host) and _UNPRONOUNCEABLE.search(owner_of(host)))
+    )
 
 
 def are_related(owner: str, other: str) -> bool:
@@ -62,6 +67,10 @@ def are_related(owner: str, other: str) -> bool:
 
 def is_public_suffix(host: str) -> bool:
     return bool(_suffixes_of(host).is_public(host))
+
+
+def _registered(host: str) -> str:
+    return str(_suffixes_of(host).privatesuffix(host) or host)
 
 
 def _suffixes_of(host: str) -> PublicSuffixList:

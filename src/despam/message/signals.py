@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from despam.message import domains
 from despam.message.brands import is_brand, is_posing, words_of_name
-from despam.message.domains import are_related, domain_of
+from despam.message.domains import are_related, owner_of
 from despam.message.record import Message
 
 # Each signal, as an explanation words it.
@@ -81,27 +82,28 @@ def _of_sender(
     """The owner of the sender's domain, if it speaks for the sender, and the signals."""
     if not address:
         return "", ()
-    domain = domain_of(address.rpartition("@")[2])
+    host = address.rpartition("@")[2]
+    owner = owner_of(host)
     words = words_of_name(name)
     # A list takes the replies, signs the mail itself and adds its own links.
-    signals = [] if is_from_list else list(_of_reply(reply_to, address, domain.owner))
+    signals = [] if is_from_list else list(_of_reply(reply_to, address, owner))
     shown = "@" in name and _ADDRESS_IN_NAME.search(name.lower())
-    if is_posing(words, domain.owner):
+    if is_posing(words, owner):
         signals.append(POSES_AS_BRAND)
-    elif shown and "via" not in words and not are_related(domain_of(shown[1]).owner, domain.owner):
+    elif shown and "via" not in words and not are_related(owner_of(shown[1]), owner):
         signals.append(NAME_SHOWS_OTHER_ADDRESS)
-    if domain.is_free_mail:
+    if domains.is_free_mail(host):
         return "", (*signals, FREE_MAIL_SENDER)
-    if domain.is_throwaway or domain.is_free_hosting:
+    if domains.is_throwaway(host):
         return "", (*signals, THROWAWAY_SENDER)
     if is_from_list or POSES_AS_BRAND in signals:
         return "", tuple(signals)
-    if _names_owner(words, domain.owner.replace("-", "")):
+    if _names_owner(words, owner.replace("-", "")):
         signals.append(NAME_MATCHES_DOMAIN)
     if signers:
-        is_own = any(are_related(domain_of(signer).owner, domain.owner) for signer in signers)
+        is_own = any(are_related(owner_of(signer), owner) for signer in signers)
         signals.append(SIGNED_BY_SENDER if is_own else SIGNED_BY_SERVICE)
-    return domain.owner, tuple(signals)
+    return owner, tuple(signals)
 
 
 def _names_owner(words: list[str], owner: str) -> bool:
@@ -121,10 +123,10 @@ def _names(mail: Message, owner: str) -> bool:
 
 def _of_reply(reply_to: str, address: str, owner: str) -> Iterator[str]:
     if reply_to and reply_to != address:
-        domain = domain_of(reply_to.rpartition("@")[2])
-        if domain.is_free_mail:
+        host = reply_to.rpartition("@")[2]
+        if domains.is_free_mail(host):
             yield REPLY_TO_FREE_MAIL
-        elif not are_related(domain.owner, owner):
+        elif not are_related(owner_of(host), owner):
             yield REPLY_ELSEWHERE
 
 
@@ -139,18 +141,17 @@ def _of_links(links: tuple[tuple[str, str], ...], owner: str) -> tuple[str, ...]
 
 @lru_cache(4096)
 def _of_link(host: str, shown_host: str, owner: str) -> tuple[str, ...]:
-    target = domain_of(host)
-    if owner and are_related(target.owner, owner):
+    if owner and are_related(owner_of(host), owner):
         return (LINKS_TO_SENDER,)
     signals = []
-    shown = shown_host and domain_of(shown_host).owner
+    shown = shown_host and owner_of(shown_host)
     # Senders show their own host over a mail service's click counter.
-    if shown and not are_related(shown, target.owner) and not are_related(shown, owner):
+    if shown and not are_related(shown, owner_of(host)) and not are_related(shown, owner):
         signals.append(LINK_POSES_AS_BRAND if is_brand(shown) else LINK_SHOWS_OTHER_HOST)
-    if target.is_numeric:
+    if domains.is_numeric(host):
         signals.append(LINK_TO_NUMBER)
-    elif target.is_free_hosting or target.is_throwaway:
+    elif domains.is_throwaway(host):
         signals.append(LINK_TO_THROWAWAY)
-    elif target.is_shortener:
+    elif domains.is_shortener(host):
         signals.append(LINK_SHORTENED)
     return tuple(signals)
