@@ -1,8 +1,16 @@
+import tracemalloc
+
 import pytest
 
 from despam import DespamError, SpamFilter
 
 CAMPAIGN = "Hello {}, the garden club meets on Friday at {} in the old hall, bring your own chair"
+THAI_SPAM = [
+    f"{offer} สมัครวันนี้ไม่ต้องใช้เอกสาร ติดต่อเจ้าหน้าที่ของเราได้ตลอดทั้งวัน {reason}"
+    for offer in ("เงินกู้ด่วนอนุมัติไว", "รับเครดิตฟรีเล่นได้ทุกเกม", "งานออนไลน์รายได้ดี", "ลุ้นรับทองคำ")
+    for reason in ("ก่อนหมดเขต", "รับจำนวนจำกัด", "ถอนได้จริง", "แอดไลน์มาเลย", "อย่ารอช้า")
+]
+THAI_HAM = "วันนี้เราติดงานทั้งวัน ไม่ต้องรอกินข้าวนะ เดี๋ยวเอาเอกสารของเจ้าหน้าที่ไปให้ตอนเย็น"
 NOTICE = (
     "From: {}\nSubject: Your receipt\n\n"
     "Thank you for your payment. You can see the details of it in your account at any time."
@@ -70,6 +78,24 @@ def test_teaching_mostly_spam_condemns_no_wanted_text(texts, starter, hams):
     assert labels(spam_filter, [each.message for each in wanted[hams:]]).count("spam") <= 2
 
 
+def test_a_first_ham_after_much_spam_condemns_no_wanted_text(spam_filter, texts):
+    wanted = [example.message for example in texts if example.label == "ham"]
+    for example in texts:
+        if example.label == "spam":
+            spam_filter.learn(*example)
+    for taught in range(3):
+        spam_filter.learn(wanted[taught], "ham")
+        assert "spam" not in labels(spam_filter, wanted)
+
+
+def test_a_correction_in_thai_condemns_no_other_thai(spam_filter):
+    spam_filter.learn_many((text, "spam") for text in THAI_SPAM)
+    assert labels(spam_filter, [THAI_SPAM[0].replace("วันนี้", "พรุ่งนี้")]) == ["spam"]
+    explanation = spam_filter.explain(THAI_HAM)
+    assert explanation.verdict.label != "spam"
+    assert "signal" not in [clue.field for clue in explanation.spam]
+
+
 def test_teaching_only_spam_condemns_no_wanted_mail(spam_filter, spam_mail, wanted_mail):
     for mail in spam_mail:
         spam_filter.learn(mail, "spam")
@@ -100,6 +126,18 @@ def test_a_batch_scores_as_its_messages_do_alone(spam_filter, texts, spam_mail, 
     together = [verdict.score for verdict in spam_filter.check_many(messages)]
     alone = [spam_filter.check(message).score for message in messages[: len(messages) // 12]]
     assert together == alone * 12
+
+
+def test_users_who_check_in_bulk_take_no_lasting_memory(spam_filter, texts):
+    messages = [example.message for example in texts] * 8
+    tracemalloc.start()
+    for name in range(20):
+        user = spam_filter.for_user(f"user{name}")
+        user.learn(*texts[name])
+        user.check_many(messages)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 40_000_000  # A table for each would be 80 MB.
 
 
 def test_misuse_is_refused_clearly(spam_filter):

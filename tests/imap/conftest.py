@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import time
@@ -8,6 +7,7 @@ import pytest
 
 from tests.imap.dovecot import PASSWORD, PROGRAM, Dovecot
 from tests.imap.written import mails
+from tests.needs import give_up
 
 _SERVERS = {
     "usual": {},
@@ -35,7 +35,7 @@ _SERVERS = {
 def servers():
     """Gives the Dovecot of that name, which starts when it is first asked for."""
     if not PROGRAM:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs dovecot-imapd")
+        give_up("needs dovecot-imapd")
     started = {}
     with ExitStack() as stack:
 

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import httpx
 import psutil
-import pytest
 
 from despam.servers.milter.protocol import frame
+from tests.needs import give_up
 
 ROOT = Path(__file__).parents[2]
 TOKEN = "site-token-for-the-tests"
@@ -52,7 +52,7 @@ def needs(*programs, root=False):
     missing = [program for program in programs if not shutil.which(program)]
     if missing or (root and os.geteuid()):
         reason = f"needs {', '.join(missing)}: run .ci/packages" if missing else "needs root"
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+        give_up(reason)
 
 
 def eventually(condition, seconds=30):

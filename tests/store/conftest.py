@@ -1,15 +1,13 @@
-import os
-
 import pytest
 
 from despam import SpamFilter
+from tests.needs import give_up
 from tests.store.postgres_server import PostgresServer, programs
 
 
 @pytest.fixture(scope="session")
 def postgres():
     if not programs():
-        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up("PostgreSQL's server is not installed; on Debian: apt-get install postgresql")
     with PostgresServer(fsync=False) as server:
         yield server

@@ -28,8 +28,13 @@ def fingerprints(features: Features) -> Hashes:
     counts = np.bincount(rows, minlength=len(messages))
     if counts.max() < _FEWEST_WORDS:
         return keys
-    shingles = np.repeat(words, 2)
-    shingles[3::2] = np.where(rows[1:] == rows[:-1], pairs(words), words[1:])
+    runs = [words]
+    for _ in range(3):
+        longer = runs[-1].copy()
+        np.copyto(longer[1:], pairs(runs[-1]), where=rows[1:] == rows[:-1])
+        runs.append(longer)
+    # Where a word is one character, any two texts share most words and pairs, so take 3 and 4.
+    shingles = np.where(features.is_unspaced, runs[2:], runs[:2]).ravel("F")
     shingles ^= shingles >> 15
     starts = 2 * (counts.cumsum() - counts)
     least = np.minimum.reduceat(_SHUFFLES * shingles, starts[counts > 0], axis=1).T

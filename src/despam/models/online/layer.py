@@ -1,5 +1,7 @@
 """All that one teacher, the site or a user, has taught. A change to a layer is a layer too."""
 
+import weakref
+from collections import deque
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +18,10 @@ _OTHER_KIND_TRUST = 0.25  # What was learned from mail is a hint about texts, an
 _SUSPECT_OPENING = 0.6  # From this margin on, a text's opening counts whatever words follow it.
 _UNEARNED_TRUST = 0.3
 _BULK = 12_000  # Features in one batch: those of several mails.
-_ONE_SIDED_MARGINS = (1.2, 0.95)  # What a text and a mail get for nothing, if only spam is taught.
+_ONE_SIDED_MARGINS = (1.7, 1.0)  # What a text and a mail get for nothing, if only spam is taught.
+_MOST_KEEPING = 4
+
+_keeping: deque["weakref.ref[Layer]"] = deque()
 
 
 class Layer:
@@ -46,7 +51,7 @@ class Layer:
 
     def evidence(self, is_mail: bool) -> int:
         """How well it knows this kind of message: the size of the smaller class."""
-        return min(self.counts[int(is_mail)].tolist())  # type: ignore[no-any-return]
+        return int(min(self.counts[int(is_mail)].tolist()))
 
     def log_odds(self, features: Features, is_alone: bool) -> Scores:
         """Unless it `is_alone`, this is added to the scores of the starter or the site."""
@@ -89,16 +94,25 @@ class Layer:
         hams, spams = self.counts.sum(axis=0).tolist()
         # In bulk work, unpack the whole table once doing it piece by piece has cost as much.
         self._unpacked += len(slots) if len(slots) > _BULK else 0
-        if self._all_weights is None and self._unpacked > SLOTS // 4:
-            self._all_weights = self.table.mapped(lambda packed: unpack(packed, hams, spams)[0])
-        if self._all_weights is not None:
-            return self._all_weights.take(slots, mode="wrap")
-        return unpack(self.table.take(slots), hams, spams).weights
+        weights = self._all_weights
+        if weights is None and self._unpacked > SLOTS // 4:
+            weights = self.table.mapped(lambda packed: unpack(packed, hams, spams)[0])
+            self._keep(weights)
+        if weights is None:
+            return unpack(self.table.take(slots), hams, spams).weights
+        return weights.take(slots, mode="wrap")
+
+    def _keep(self, all_weights: Floats) -> None:
+        """Only a few layers may, since it takes 4 MB however little a user has taught."""
+        self._all_weights = all_weights
+        _keeping.append(weakref.ref(self))
+        if len(_keeping) > _MOST_KEEPING and (earliest := _keeping.popleft()()) is not None:
+            earliest._all_weights, earliest._unpacked = None, 0
 
 
 def _lead(examples: int, counterexamples: int) -> float:
     """From 0 to 1, how far a class has had the features that are merely common to itself."""
     surplus = max(examples - counterexamples, 0) / max(examples + counterexamples, 1)
-    by_ratio = surplus**1.5 * 200 / (200 + counterexamples)
+    by_ratio = surplus * 200 / (200 + counterexamples)
     by_scarcity = 3 / (10 + counterexamples)
     return float(examples / (examples + 4) * max(by_ratio, by_scarcity))

@@ -21,6 +21,7 @@ MAX_COUNT = (1 << 20) - 1
 ONE = 1 << 12  # The fixed-point form of a weight of 1.
 WEIGHT_UNIT, SPAM_UNIT, HAM_UNIT = 1 << 40, 1 << 20, 1
 
+_ENOUGH = 50  # Examples of the smaller class, however large the other is.
 _PSEUDOCOUNT = 0.5
 _LEAST_SCALE = 0.5
 _BAYES_WEIGHT = 0.004
@@ -32,11 +33,22 @@ class Unpacked(NamedTuple):
 
 
 def unpack(packed: Amounts, hams: int, spams: int) -> Unpacked:
-    # Both classes are brought to about the smaller one's size: one class alone tells nothing.
-    size = 2 * hams * spams / max(hams + spams, 1)
+    size = _common_size(hams, spams)
     in_spam = (packed >> 20 & MAX_COUNT).astype(np.float32) * (size / max(spams, 1))
     in_ham = (packed & MAX_COUNT).astype(np.float32) * (size / max(hams, 1))
     log_ratios = np.log((in_spam + _PSEUDOCOUNT) / (in_ham + _PSEUDOCOUNT))
     scales = np.abs(log_ratios) + _LEAST_SCALE
     learned = (packed >> 40).astype(np.float32) / ONE
     return Unpacked(learned * scales + _BAYES_WEIGHT * log_ratios, scales)
+
+
+def _common_size(hams: int, spams: int) -> float:
+    """Both classes are counted as if of this size: about the smaller one's, if that is trusted.
+
+    After hundreds of spam, the first ham must not make every word that it lacks look telling.
+    """
+    fewer, more = sorted((hams, spams))
+    if not fewer:
+        return 0.0
+    trust = min(1.0, fewer / min(more / 2, _ENOUGH)) ** 3
+    return trust * 2 * fewer * more / (fewer + more)
