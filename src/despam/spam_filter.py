@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from os import PathLike
 from typing import Self
 
 from despam.errors import DespamError, ModelError
+from despam.groups import in_groups
 from despam.judge import Judge
 from despam.message import Message, RawMessage
 from despam.message.identity import identity
@@ -76,8 +77,7 @@ class SpamFilter:
 
     def check_many(self, messages: Iterable[RawMessage]) -> list[Verdict]:
         verdicts: list[Verdict] = []
-        parsed = self._read_many(messages, "check")
-        while batch := list(islice(parsed, _CHECKED_AT_ONCE)):
+        for batch in in_groups(self._read_many(messages, "check"), _CHECKED_AT_ONCE):
             verdicts += self.frozen().verdicts(batch)
         return verdicts
 
@@ -144,9 +144,7 @@ class SpamFilter:
     def _read_many(self, messages: Iterable[RawMessage], verb: str) -> Iterator[Message]:
         if isinstance(messages, RawMessage):
             raise TypeError(f"{verb}_many takes several messages; for one, call {verb}")
-        remaining = iter(messages)
-        groups = iter(lambda: list(islice(remaining, _FETCHED_AT_ONCE)), [])
-        return map(self._judge.read, chain.from_iterable(groups))
+        return map(self._judge.read, chain.from_iterable(in_groups(messages, _FETCHED_AT_ONCE)))
 
     def _is_misjudged(self, message: Message, is_spam: bool) -> bool:
         verdict = replace(self.frozen(), rules=()).verdicts([message])[0]

@@ -1,16 +1,13 @@
 """Options of the commands that read messages from files."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
-
 import click
 
+from despam.cli.options import together
 from despam.corpus import FORMATS
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
-
 _PATH = click.Path(allow_dash=True, readable=False)
-_READ_OPTIONS = (
+# These reach a command under the names that `read_corpus` and `read_messages` take.
+read_options = together(
     click.option("--text-column", metavar="NAME", help="The column of texts, by name or number."),
     click.option("--label-column", metavar="NAME", help="The column of labels, by name or number."),
     click.option("--sheet", metavar="NAME", help="A spreadsheet's sheet, by name or number."),
@@ -31,7 +28,7 @@ _READ_OPTIONS = (
         help="How to read files whose content does not tell. 'text' is one message a file.",
     ),
 )
-_LABELLED_DATA = (
+labelled_data = together(
     click.argument("data", nargs=-1, type=_PATH),
     *(
         click.option(
@@ -43,19 +40,5 @@ _LABELLED_DATA = (
         )
         for label in ("spam", "ham")
     ),
+    read_options,
 )
-
-
-def read_options(command: _Command) -> _Command:
-    """Add the options that `read_corpus` and `read_messages` take, under the same names."""
-    for option in reversed(_READ_OPTIONS):
-        command = option(command)
-    return command
-
-
-def labelled_data(command: _Command) -> _Command:
-    """Add `data`, `spam` and `ham`, and the read options."""
-    command = read_options(command)
-    for parameter in reversed(_LABELLED_DATA):
-        command = parameter(command)
-    return command

@@ -43,16 +43,17 @@ trust_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """One decorator for several options, which keep their order in the help."""
     return lambda command: reduce(lambda done, option: option(done), reversed(options), command)
 
 
 # These reach a command under the names that SpamFilter takes.
-store_options = _together(store_option, user_option)
-filter_options = _together(store_options, model_option, starter_option, trust_option)
+store_options = together(store_option, user_option)
+filter_options = together(store_options, model_option, starter_option, trust_option)
 
 
 def open_filter(options: dict[str, Any]) -> "SpamFilter":

@@ -3,19 +3,17 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from despam.cli.options import filter_options
+from despam.cli.options import Command, filter_options
 from despam.cli.terminal import say
 from despam.errors import DespamError
 from despam.extras import needs_extra
 
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
-
-def _option(name: str, *names: str, **details: Any) -> Callable[[_Command], _Command]:
+def _option(name: str, *names: str, **details: Any) -> Callable[[Command], Command]:
     variable = "DESPAM_" + name.removeprefix("--").replace("-", "_").upper()
     return click.option(name, *names, envvar=variable, **details)
 

@@ -1,7 +1,7 @@
 """The options that `inspect`, `train` and `evaluate` share: what they read and what they write."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -9,17 +9,15 @@ from typing import TYPE_CHECKING, Any, Self
 import click
 
 from despam.cli.corpus_options import labelled_data
-from despam.cli.options import json_option
+from despam.cli.options import json_option, together
 from despam.cli.terminal import json_line, say
 from despam.files import replaceable
 
 if TYPE_CHECKING:
     from despam.evaluation.report.blocks import Report
 
-Command = Callable[..., None]
-
 OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path)
-_SHARED = (
+workbench_options = together(
     labelled_data,
     click.option("--test", metavar="PATH", multiple=True, help="A separate corpus to test on."),
     click.option("--test-spam", metavar="PATH", multiple=True, help="Separate spam to test on."),
@@ -59,12 +57,6 @@ _SHARED = (
 explain_option = click.option(
     "--explain", is_flag=True, help="Also print the worst mistakes and the strongest words."
 )
-
-
-def workbench_options(command: Command) -> Command:
-    for option in reversed(_SHARED):
-        command = option(command)
-    return command
 
 
 @dataclass(frozen=True)

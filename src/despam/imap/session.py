@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
+from despam.groups import in_groups
 from despam.imap.client import Client, uid_set
 from despam.imap.mail import MOVED, Mail
 from despam.imap.sign_in import INTERRUPTIONS, hang_up
@@ -30,7 +31,7 @@ class Folder(NamedTuple):
 
 
 def in_batches(uids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (uids[start : start + _MAILS_AT_ONCE] for start in range(0, len(uids), _MAILS_AT_ONCE))
+    return in_groups(uids, _MAILS_AT_ONCE)
 
 
 class Session:

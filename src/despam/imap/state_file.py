@@ -6,11 +6,10 @@ from contextlib import closing, contextmanager
 from hashlib import blake2b
 from pathlib import Path
 
-from platformdirs import user_data_path
-
 from despam.errors import DespamError
 from despam.files import OWNER_ONLY
 from despam.imap.account import Account
+from despam.store.locations import data_folder
 
 FORMAT_VERSION = 1
 
@@ -38,7 +37,7 @@ _SCHEMA = f"""
 
 def state_path(account: Account, store_location: str) -> Path:
     store = Path(store_location)  # Not absolute if it is a URL or in memory.
-    folder = store.parent if store.is_absolute() else user_data_path("despam", appauthor=False)
+    folder = store.parent if store.is_absolute() else data_folder()
     return folder / f"imap-{blake2b(str(account).lower().encode(), digest_size=8).hexdigest()}.db"
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 from despam.errors import StoreError
 from despam.extras import needs_extra
@@ -30,9 +31,11 @@ def open_location(given: str | os.PathLike[str] | None) -> tuple[Database, Layer
     return (database := FileDatabase(location)), Layers(database)
 
 
-def _default_location() -> str:
-    if location := os.environ.get("DESPAM_STORE"):
-        return location
-    from platformdirs import user_data_path
+def data_folder() -> Path:
+    from platformdirs import user_data_path  # Slow to import, and often not needed.
 
-    return str(user_data_path("despam", appauthor=False) / "store.db")
+    return user_data_path("despam", appauthor=False)
+
+
+def _default_location() -> str:
+    return os.environ.get("DESPAM_STORE") or str(data_folder() / "store.db")

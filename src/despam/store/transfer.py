@@ -5,11 +5,12 @@ from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from hashlib import sha256
-from itertools import groupby, islice
+from itertools import groupby
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from despam.errors import StoreError
+from despam.groups import in_groups
 from despam.models.online.lesson import Step, Taught
 from despam.store import extracts
 from despam.store.database import FORMAT_VERSION, Database, Transaction, refuse_newer
@@ -126,7 +127,7 @@ def _restore(database: Transaction, records: Iterator[Record], replace: bool) ->
     examples = rules = 0
     for layer, own in groupby(records, lambda record: record["user"]):
         writer = _begin_layer(database, layer, next(own)["revision"], replace)
-        while some := list(islice(own, _EXAMPLES_AT_ONCE)):
+        for some in in_groups(own, _EXAMPLES_AT_ONCE):
             for rule in (record for record in some if record["type"] == "rule"):
                 writer.set_rule(rule["sender"], rule["action"])
                 rules += 1

@@ -4,6 +4,7 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
+from despam.groups import in_groups
 from despam.models.online.lesson import Lesson, Step, Taught
 from despam.rules import Action
 from despam.store import extracts
@@ -50,7 +51,7 @@ class Writer:
         self._insert(examples, steps)
 
     def forget(self, identities: Collection[bytes]) -> None:
-        for some in _in_groups(identities, _FORGOTTEN_AT_ONCE):
+        for some in in_groups(identities, _FORGOTTEN_AT_ONCE):
             query = (
                 "SELECT extract, is_spam, vote FROM examples WHERE layer = ? AND identity IN ({})"
             )
@@ -137,11 +138,6 @@ class Writer:
         return recalled
 
     def _select(self, query: str, identities: Collection[bytes]) -> Iterator[Any]:
-        for some in _in_groups(identities, _IDENTITIES_AT_ONCE):
+        for some in in_groups(identities, _IDENTITIES_AT_ONCE):
             marks = ", ".join("?" * len(some))
             yield from self._database.execute(query.format(marks), [self._layer, *some])
-
-
-def _in_groups(identities: Collection[bytes], size: int) -> list[list[bytes]]:
-    listed = list(identities)
-    return [listed[start : start + size] for start in range(0, len(listed), size)]

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from despam.groups import in_groups
 from despam.message import Message
 from despam.message.letters import Kind
 from despam.models.online.folding import PADDING, Folded, differences, fold
@@ -103,8 +104,7 @@ def in_batches(
     """The features of all the messages, each batch with the positions of its messages."""
     for is_mail in (False, True):
         positions = [at for at, message in enumerate(messages) if message.is_mail == is_mail]
-        for start in range(0, len(positions), ROWS):
-            rows = positions[start : start + ROWS]
+        for rows in in_groups(positions, ROWS):
             yield rows, _features([messages[row] for row in rows], with_envelope)
 
 
@@ -219,7 +219,7 @@ def _envelope_keys(mails: Sequence[Message], values: NDArray[np.float64]) -> Has
 
 
 def _envelope(mail: Message) -> str:
-    hosts = " ".join([host for host, _ in mail.links]) if mail.links else ""
+    hosts = " ".join([host for host, _ in mail.links])
     return (
         f"{mail.sender_name} <{mail.sender}> {mail.reply_to} {mail.message_id} {mail.date[-12:]} "
         f"{' '.join(mail.signers + mail.attachments)} {hosts}{mail.header[-_MAX_HEADER:]}   "

@@ -36,9 +36,8 @@ class Table:
     def mapped(self, function: Callable[[Amounts], NDArray[Any]]) -> NDArray[Any]:
         """The value in every slot of a function that is zero at zero."""
         if not isinstance(self.amounts, Sparse):
-            return np.concatenate(
-                list(map(function, np.split(self.amounts, 32)))
-            )  # Fits the cache.
+            pieces = np.split(self.amounts, 32)  # Each fits the processor's cache.
+            return np.concatenate(list(map(function, pieces)))
         values = function(self.amounts.amounts)
         dense = np.zeros(SLOTS, values.dtype)
         dense[self.amounts.keys] = values
