@@ -133,6 +133,17 @@ def test_idle_users_leave_memory_and_come_back(site, monkeypatch):
     assert memory_after_checks(100_000) < memory_after_checks(100_000_000) / 3
 
 
+def test_layers_that_fit_the_budget_all_stay(site, monkeypatch):
+    names = ["ann", "bob", "cy"]
+    for number, name in enumerate(names):
+        site.for_user(name).learn(mail(number, 300), "spam")
+    needed = sum(known.layer.nbytes for known in site.store.current(names))
+    monkeypatch.setattr("despam.store.layers.MAX_BYTES_IN_MEMORY", needed * 1.2)
+    with SpamFilter() as fresh:
+        fresh.store.current(names)
+        assert all(fresh.store.layers.loaded(name).layer for name in names)
+
+
 def test_a_user_takes_room_in_proportion_to_their_lessons(store, site):
     ann = site.for_user("ann")
     ann.learn_many(examples(range(100), lambda number: mail(number, 400)))

@@ -1,5 +1,6 @@
 """What is particular to a store in a file."""
 
+import os
 import random
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import pytest
 
 from despam import SpamFilter
 from despam.errors import StoreError, StoreUnavailableError
+from tests.needs import give_up
 from tests.store.helpers import (
     connected,
     counts,
@@ -113,6 +115,38 @@ def test_forgetting_leaves_no_copy_in_the_file_or_its_log(store, site):
     assert [trace for trace in traces if trace in held] == []
 
 
+def test_only_a_forget_that_erases_something_rewrites_the_file(store, site):
+    def rewrites():
+        with connected(store) as connection:
+            return connection.execute("PRAGMA schema_version").fetchone()[0]
+
+    site.learn_many(examples(range(4)))
+    site.for_user("ann").block("example.org")
+    before = rewrites()
+    for erases, forget, what in [
+        (0, site.forget, text(9)),
+        (0, site.forget_user, "nobody"),
+        (1, site.forget, text(1)),
+        (0, site.forget, text(1)),
+        (1, site.forget_user, "ann"),
+    ]:
+        forget(what)
+        assert rewrites() == (before := before + erases)
+
+
+@pytest.mark.parametrize(("folder_mode", "owner"), [(0o700, 65534), (0o777, 0)])
+def test_a_store_that_root_begins_in_a_private_folder_is_its_owners(
+    store, site, folder_mode, owner
+):
+    if os.geteuid():
+        give_up("needs root")
+    (folder := Path(store).parent).mkdir()
+    folder.chmod(folder_mode)
+    os.chown(folder, 65534, 65534)
+    site.learn(text(1), "spam")
+    assert [path.stat().st_uid for path in files(store)] == [owner] * 3
+
+
 def test_forget_says_so_when_a_reader_keeps_a_copy_alive(store, site, monkeypatch):
     monkeypatch.setattr("despam.store.sqlite_file.WRITER_WAIT_SECONDS", 0.05)
     site.learn(text(1), "spam")
@@ -173,6 +207,12 @@ def test_another_kind_of_file_is_refused_and_left_alone(despam, store, tmp_path)
         for command in ("check --text hi", "learn --spam-text hi"):
             assert "--store" in despam(*command.split(), "--store", path, code=2).stderr
     assert (notes.read_bytes(), foreign.read_bytes()) == before
+
+
+def test_a_folder_is_not_taken_for_a_store_that_is_out_of_reach(despam, store, tmp_path):
+    for command in ("check --text hi", "learn --spam-text hi"):
+        said = despam(*command.split(), "--store", tmp_path, code=2).stderr
+        assert f"is a folder; try --store {tmp_path}/store.db" in said
 
 
 def test_no_lesson_is_acknowledged_into_a_deleted_file(store, site):

@@ -1,6 +1,5 @@
 """What to serve, and to whom. Settings that would be unsafe are refused here."""
 
-import os
 import re
 import secrets
 from dataclasses import dataclass
@@ -11,7 +10,8 @@ from typing import Any
 from despam.errors import DespamError
 from despam.servers.addresses import Address
 from despam.store import layer_name
-from despam.store.sqlite import MEMORY
+from despam.store.locations import chosen_location
+from despam.store.sqlite_memory import MEMORY
 
 Network = IPv4Network | IPv6Network
 
@@ -50,14 +50,17 @@ def read_settings(
     addresses = {name: Address.parse(each) for name, each in written.items() if each is not None}
     addresses = addresses or {"http": _DEFAULT_HTTP}
     tokens = _read_tokens(token, token_file)
+    allowed = tuple(map(_network, " ".join(networks).replace(",", " ").split()))
     for name, address in addresses.items():
         if name == "http" and not (address.is_local or tokens):
             raise DespamError(f"http on {address} needs a token; set DESPAM_TOKEN or --token-file")
-        if name != "http" and not (address.is_local or networks):
+        if name != "http" and not (address.is_local or allowed):
             raise DespamError(
                 f"{name} has no authentication, so on {address} it needs --allow-network CIDR"
             )
-    if workers > 1 and (filter_options["store"] or os.environ.get("DESPAM_STORE")) == MEMORY:
+    if reject_above is not None and milter is None:
+        raise DespamError("only the milter can reject mail; add --milter, or drop --reject-above")
+    if workers > 1 and chosen_location(filter_options["store"]) == MEMORY:
         raise DespamError("workers cannot share a store in memory; name a file with --store")
     made_token = secrets.token_urlsafe(24) if "http" in addresses and not tokens else None
     return Settings(
@@ -65,7 +68,7 @@ def read_settings(
         workers=workers,
         tokens={made_token: None} if made_token else tokens,
         made_token=made_token,
-        networks=tuple(map(_network, networks)),
+        networks=allowed,
         allow_tell=allow_tell,
         reject_above=reject_above,
         socket_group=socket_group,

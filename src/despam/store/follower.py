@@ -31,6 +31,9 @@ class FollowedLayers(Layers):
             self._start()
         return list(map(self._current, names))
 
+    def must_fetch(self, name: str) -> bool:
+        return name in (self._stamps or ()) and self.loaded(name) is NOTHING
+
     def reload(self) -> None:
         if self._stamps is not None:
             self._poll()

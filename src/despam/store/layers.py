@@ -49,6 +49,10 @@ class Layers:
                     del self._by_use[name]
                 self._make_room()
 
+    def must_fetch(self, name: str) -> bool:
+        """Whether the layer has yet to come across a network, so that `current` may wait."""
+        return False
+
     def reload(self) -> None:
         """Take in at once what this process has written to many layers."""
 
@@ -89,7 +93,6 @@ class PrivateLayers(Layers):
 
 
 def _cost(known: Known) -> int:
-    """A layer that is much used also holds its weights unpacked, at half its own size."""
     if known is NOTHING:
         return 0
-    return _BYTES_PER_LAYER + known.layer.nbytes * 3 // 2 + _BYTES_PER_RULE * len(known.rules)
+    return _BYTES_PER_LAYER + known.layer.nbytes + _BYTES_PER_RULE * len(known.rules)

@@ -8,15 +8,15 @@ from despam.errors import StoreError
 from despam.extras import needs_extra
 from despam.store.database import Database
 from despam.store.layers import Layers, PrivateLayers
-from despam.store.sqlite import MEMORY, MemoryDatabase
 from despam.store.sqlite_file import FileDatabase
+from despam.store.sqlite_memory import MEMORY, MemoryDatabase
 
 # Taken for a path, a mistyped URL would be shown in full, with its password.
 _MISTYPED_URL = re.compile(r"://|^\W*postgres[\w+]*:|password\s*=", re.IGNORECASE)
 
 
 def open_location(given: str | os.PathLike[str] | None) -> tuple[Database, Layers]:
-    location = os.fspath(_default_location() if given is None else given)
+    location = chosen_location(given)
     database: Database
     if location.startswith(("postgresql://", "postgres://")):
         with needs_extra("postgres"):
@@ -37,5 +37,7 @@ def data_folder() -> Path:
     return user_data_path("despam", appauthor=False)
 
 
-def _default_location() -> str:
-    return os.environ.get("DESPAM_STORE") or str(data_folder() / "store.db")
+def chosen_location(given: str | os.PathLike[str] | None) -> str:
+    if given is None:
+        given = os.environ.get("DESPAM_STORE") or data_folder() / "store.db"
+    return os.fspath(given)

@@ -1,4 +1,4 @@
-"""What a store in a SQLite file and one in memory have in common, and the latter."""
+"""What a store in a SQLite file and one in memory have in common."""
 
 import sqlite3
 import threading
@@ -8,8 +8,6 @@ from contextlib import contextmanager
 
 from despam.errors import StoreError, StoreUnavailableError
 from despam.store.database import SCHEMA, Database, Transaction
-
-MEMORY = ":memory:"
 
 NO_ACCESS = "run as its owner, or name another with --store"
 _REMEDIES = {
@@ -49,13 +47,13 @@ class SqliteDatabase(Database):
             self._writer = None
 
     def _connected_writer(self) -> sqlite3.Connection:
-        self._writer = self._writer or self._with_tables(self._open_writer())
+        self._writer = self._writer or self._prepared(self._open_writer())
         return self._writer
 
     @abstractmethod
     def _open_writer(self) -> sqlite3.Connection: ...
 
-    def _with_tables(self, writer: sqlite3.Connection) -> sqlite3.Connection:
+    def _prepared(self, writer: sqlite3.Connection) -> sqlite3.Connection:
         writer.execute("PRAGMA secure_delete = ON")
         writer.execute("BEGIN IMMEDIATE")
         with writer:
@@ -85,21 +83,6 @@ class SqliteDatabase(Database):
             if not self.location.startswith(str(error.filename)):
                 raise
             raise StoreError(f"the store {self.location}: {error.strerror}; {NO_ACCESS}") from error
-
-
-class MemoryDatabase(SqliteDatabase):
-    location = MEMORY
-
-    @contextmanager
-    def reading(self, is_urgent: bool = False) -> Iterator[Transaction | None]:
-        with self._write_lock:
-            yield self._writer
-
-    def scrub(self) -> None:
-        pass
-
-    def _open_writer(self) -> sqlite3.Connection:
-        return connect(MEMORY)
 
 
 def connect(uri: str, wait: float = 0) -> sqlite3.Connection:

@@ -25,6 +25,7 @@ class FileDatabase(SqliteDatabase):
         self.location = str(self._path)
         self._readers = Pool[sqlite3.Connection]()
         self._inode = 0
+        self._has_deleted = False  # Since the last scrub.
 
     @contextmanager
     def reading(self, is_urgent: bool = False) -> Iterator[Transaction | None]:
@@ -46,21 +47,41 @@ class FileDatabase(SqliteDatabase):
                     reader.close()
 
     def scrub(self) -> None:
-        try:
-            with self._write_lock, self._clear_errors():
-                writer = self._connected_writer()
-                # secure_delete misses the copies that rows leave when they move between pages.
-                writer.execute("VACUUM")
-                if not _empty_log(writer):
-                    raise StoreUnavailableError(f"another process is reading {self.location}")
-        except StoreError as error:
-            raise type(error)(
-                f"that is done, but a copy may remain in the file until it is run again: {error}"
-            ) from error
+        with self._write_lock:
+            if self._has_deleted:
+                self._rewrite()
+                self._has_deleted = False
+            with self._clear_errors():
+                is_empty = _empty_log(self._connected_writer())
+        if not is_empty:
+            raise StoreUnavailableError(
+                f"that is done, but another process is reading {self.location}, "
+                "so a copy may remain in its log until this is run again"
+            )
 
     def close(self) -> None:
         self._readers.close()
         super().close()
+
+    def _rewrite(self) -> None:
+        """secure_delete misses the copies that rows leave when they move between pages."""
+        try:
+            with self._clear_errors():
+                self._connected_writer().execute("VACUUM")
+        except StoreError as error:
+            raise type(error)(
+                f"that is done, but a copy may remain until something else is forgotten: {error}"
+            ) from error
+
+    def _prepared(self, writer: sqlite3.Connection) -> sqlite3.Connection:
+        super()._prepared(writer)
+        writer.create_function("note_deletion", 0, lambda: setattr(self, "_has_deleted", True))
+        for table in ("examples", "layers"):  # These triggers are the connection's, not the file's.
+            writer.execute(
+                f"CREATE TEMP TRIGGER on_{table} AFTER DELETE ON {table} "
+                "BEGIN SELECT note_deletion(); END"
+            )
+        return writer
 
     def _open_reader(self) -> tuple[sqlite3.Connection | None, bool]:
         """A connection, if there is a store, and whether it will see later writes."""
@@ -79,11 +100,16 @@ class FileDatabase(SqliteDatabase):
         return self._if_it_has_tables("immutable=1"), False
 
     def _if_it_has_tables(self, mode: str) -> sqlite3.Connection | None:
-        reader = connect(f"{self._path.as_uri()}?{mode}", _READER_WAIT_SECONDS)
+        reader = self._connect(mode, _READER_WAIT_SECONDS)
         if self._has_tables(reader):
             return reader
         reader.close()
         return None
+
+    def _connect(self, mode: str, wait: float) -> sqlite3.Connection:
+        if self._path.is_dir():
+            raise StoreError(f"{self.location} is a folder; try --store {self._path / 'store.db'}")
+        return connect(f"{self._path.as_uri()}?{mode}", wait)
 
     def _connected_writer(self) -> sqlite3.Connection:
         """SQLite would go on acknowledging lessons into a file that has been deleted."""
@@ -94,10 +120,10 @@ class FileDatabase(SqliteDatabase):
     def _open_writer(self) -> sqlite3.Connection:
         self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
         with suppress(FileExistsError):
-            self._path.resolve().touch(OWNER_ONLY, exist_ok=False)
+            _create(self._path.resolve())
         if not _is_writable(self._path.resolve()):  # SQLite would leave a read-only log behind.
             raise StoreError(f"the store {self.location} or its folder is read-only; {NO_ACCESS}")
-        writer = connect(f"{self._path.as_uri()}?mode=rw", WRITER_WAIT_SECONDS)
+        writer = self._connect("mode=rw", WRITER_WAIT_SECONDS)
         self._has_tables(writer)  # Refuses another program's file before anything changes it.
         writer.execute("PRAGMA page_size = 16384")  # Snapshots load faster from large pages.
         _start_log(writer)
@@ -105,6 +131,17 @@ class FileDatabase(SqliteDatabase):
         writer.execute(f"PRAGMA journal_size_limit = {_LARGEST_IDLE_LOG}")
         self._inode = self._path.stat().st_ino
         return writer
+
+
+def _create(path: Path) -> None:
+    """In a server's private folder, a store that root begins must be the server's."""
+    descriptor = os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, OWNER_ONLY)
+    try:
+        folder = path.parent.stat()
+        if os.name == "posix" and os.geteuid() == 0 and not folder.st_mode & 0o077:
+            os.fchown(descriptor, folder.st_uid, folder.st_gid)
+    finally:
+        os.close(descriptor)
 
 
 def _is_writable(path: Path) -> bool:
