@@ -167,12 +167,40 @@ def test_off_loopback_even_checking_needs_a_token():
         ("--http localhost", "HOST:PORT"),
         ("--http localhost:70000", "HOST:PORT"),
         ("--allow-network everyone", "192.0.2.0/24"),
+        ("--spamd 0.0.0.0:0 --allow-network ,", "--allow-network"),
+        ("--spamd 127.0.0.1:0 --reject-above 0.999", "--milter"),
         ("--token short", "openssl rand"),
         ("--workers 2 --store :memory:", "--store"),
     ],
 )
 def test_unsafe_or_unclear_settings_are_refused(despam, arguments, remedy):
     assert remedy in despam("serve", *arguments.split(), code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("inet:localhost:8726", "localhost:8726"),
+        ("inet:8726", "127.0.0.1:8726"),
+        ("unix:/run/despam/milter", "/run/despam/milter"),
+        ("http://[::1]:8725/", "[::1]:8725"),
+    ],
+)
+def test_an_address_can_be_copied_from_a_clients_settings(written, meant):
+    assert str(Address.parse(written)) == meant
+
+
+def test_a_socket_in_a_missing_folder_is_refused_with_the_remedy(tmp_path, despam):
+    assert "make its folder" in despam("serve", "--spamd", tmp_path / "no/a.sock", code=2).stderr
+
+
+def test_it_says_which_store_it_serves(tmp_path):
+    networks = "192.0.2.0/24, 127.0.0.1"
+    with Server(tmp_path, *EVERY_ENTRANCE, DESPAM_ALLOW_NETWORK=networks) as server:
+        assert f"Store: {server.store} (not made yet)" in server.log
+        assert b"Spam: True" in server.teach().spamd(spamd_request("CHECK", offer()))
+    with Server(tmp_path, *EVERY_ENTRANCE) as server:
+        assert f"Store: {server.store} (1 spam and 1 ham of the site)" in server.log
 
 
 def test_what_is_at_a_sockets_path_is_never_replaced(tmp_path, despam):
@@ -182,7 +210,7 @@ def test_what_is_at_a_sockets_path_is_never_replaced(tmp_path, despam):
         listener.bind(str(busy))
         listener.listen()
         for path in [file, busy]:
-            assert "cannot listen" in despam("serve", "--spamd", path, code=2).stderr
+            assert "stop what is there" in despam("serve", "--spamd", path, code=2).stderr
     assert (file.read_text(), busy.is_socket()) == ("kept", True)
 
 

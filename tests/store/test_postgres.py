@@ -1,5 +1,6 @@
 """What is particular to a store across a network."""
 
+import asyncio
 import subprocess
 import sys
 import threading
@@ -10,6 +11,7 @@ import pytest
 
 from despam import SpamFilter
 from despam.errors import StoreError, StoreUnavailableError
+from despam.servers.service import Service
 from despam.store import revisions
 from despam.store.postgres_connection import Connection
 from tests.store.helpers import (
@@ -131,6 +133,24 @@ def test_checks_go_on_through_an_outage(despam, postgres, store, site, waits, ou
     assert bob.check(text(1)).label == "ham"
     assert ann.learn(text(3), "spam")
     assert counts(ann) == (2, 1)
+
+
+def test_a_server_answers_others_while_it_waits_for_a_users_layer(despam, postgres, site, waits):
+    async def check_both():
+        with Service(site) as service:
+            of_bob = service.check("bob", text(1))
+            assert (await service.check(None, text(1))).label == "spam"
+            assert not of_bob.done()
+            with pytest.raises(StoreUnavailableError):
+                await of_bob
+
+    despam("learn", "--user", "bob", "--ham-text", text(1))
+    site.learn(text(1), "spam")
+    scores(site)
+    with postgres.frozen():
+        waits.clear()
+        asyncio.run(check_both())
+        assert not waits
 
 
 def test_a_node_that_starts_during_an_outage_recovers(despam, postgres, site):

@@ -5,7 +5,7 @@ from functools import partial
 import click
 
 
-def _address(context: click.Context, _: click.Parameter, address: str | None) -> str | None:
+def _address(_: click.Context, __: click.Parameter, address: str | None) -> str | None:
     if address is not None and not address.strip():
         raise click.UsageError("--cluster needs an address, such as tcp://127.0.0.1:8786")
     return address

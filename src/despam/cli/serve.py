@@ -58,6 +58,9 @@ def serve(**options: Any) -> None:
 
     settings = read_settings(**options)
     with needs_extra("server"), Supervisor(settings) as supervisor:
+        if found := supervisor.status:
+            taught = f"{found.spam:,} spam and {found.ham:,} ham of {found.user or 'the site'}"
+            say(f"Store: {found.store} ({taught if found.exists else 'not made yet'})")
         for entrance, address in supervisor.addresses.items():
             say(f"Serving {entrance} on {address}")
         if token := settings.made_token:

@@ -15,6 +15,14 @@ from despam.errors import DespamError
 from despam.servers.limits import BACKLOG
 
 _HOST_AND_PORT = re.compile(r"(?:\[([^\]]+)\]:|([^:]*):)?([0-9]{1,5})")
+_AS_CLIENTS_WRITE_IT = re.compile(r"(?:inet|unix):(.+)|http://([^/]+)/?")  # Postfix, and browsers.
+_REMEDIES = {
+    errno.EADDRINUSE: "stop what is there, or name another address",
+    errno.EADDRNOTAVAIL: "name one of this machine's own addresses",
+    errno.EACCES: "name a port above 1023, or a socket in a folder that this user can write to",
+    errno.ENOENT: "make its folder first",
+    errno.EPERM: "add this user to the group that --socket-group names",
+}
 
 
 class Address(NamedTuple):
@@ -24,6 +32,8 @@ class Address(NamedTuple):
 
     @classmethod
     def parse(cls, written: str) -> Self:
+        if prefixed := _AS_CLIENTS_WRITE_IT.fullmatch(written):
+            written = prefixed[1] or prefixed[2]
         found = _HOST_AND_PORT.fullmatch(written)
         if found and "/" not in written and int(found[3]) < 1 << 16:
             return cls(found[1] or found[2] or "127.0.0.1", int(found[3]))
@@ -60,7 +70,8 @@ def listening(address: Address, group: str | None) -> Iterator[socket.socket]:
                 )
         except (OSError, LookupError) as error:
             reason = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
-            raise DespamError(f"cannot listen on {address}: {reason}") from error
+            remedy = _REMEDIES.get(getattr(error, "errno", 0), "check how that is written")
+            raise DespamError(f"cannot listen on {address}: {reason}; {remedy}") from error
         yield listener
 
 

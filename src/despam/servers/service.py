@@ -12,6 +12,7 @@ from despam.message import RawMessage
 from despam.servers import metrics
 from despam.servers.log import log_failure
 from despam.spam_filter import SpamFilter
+from despam.store import SITE
 from despam.store.records import Learned
 from despam.verdict import Label, Verdict
 
@@ -47,7 +48,7 @@ class Service:
 
     def check(self, user: str | None, message: RawMessage) -> Awaitable[Verdict]:
         """Checks that arrive together are made together, which is much cheaper."""
-        if len(message) > LARGEST_QUICK:
+        if len(message) > LARGEST_QUICK or self._must_fetch(user):
             return self.in_thread(lambda: self._counted_check(user, [message])[0])
         if not self._waiting:
             self._loop.call_soon(self._gather, 0)
@@ -79,6 +80,9 @@ class Service:
         forgotten = await self._loop.run_in_executor(self._writer, forget, examples)
         metrics.LESSONS.labels("forgotten").inc(forgotten)
         return forgotten
+
+    def _must_fetch(self, user: str | None) -> bool:
+        return self._filter.store.layers.must_fetch(user or self._filter.user or SITE)
 
     def _gather(self, earlier_count: int) -> None:
         # The loop accepts one connection a turn, so wait for a turn that brings no new check.

@@ -18,7 +18,8 @@ from despam.servers.addresses import Address, listening
 from despam.servers.limits import STOPPING_SECONDS
 from despam.servers.log import log, start_logging
 from despam.servers.settings import Settings
-from despam.servers.worker import run_worker
+from despam.servers.worker import Report, run_worker
+from despam.store.records import Status
 
 _SHORTEST_LIFE_SECONDS = 1  # A worker that cannot start is not tried again faster than this.
 
@@ -27,6 +28,7 @@ class Supervisor:
     """Entering returns once every worker is ready; leaving, once every worker has finished."""
 
     def __init__(self, settings: Settings) -> None:
+        self.status: Status | None = None  # Of the store at the start, if one is used.
         self._settings = settings
         self._listeners: dict[str, socket.socket] = {}
         # A worker reports on its pipe, and stops when the pipe closes: even if we are killed.
@@ -46,8 +48,9 @@ class Supervisor:
                 self._listeners[entrance] = stack.enter_context(opening)
             stack.callback(self._stop_workers)
             for pipe in [self._start_worker() for _ in range(self._settings.workers)]:
-                if failure := _first_report(pipe):
-                    raise failure
+                if isinstance(report := _first_report(pipe), Exception):
+                    raise report
+                self.status = report
             self._stack = stack.pop_all()
         return self
 
@@ -66,8 +69,8 @@ class Supervisor:
         while self._alarm not in (ready := wait([self._alarm, *self._workers])):
             for pipe in [pipe for pipe in self._workers if pipe in ready]:
                 try:
-                    if failure := pipe.recv():
-                        log.error("a worker could not start: %s", failure)
+                    if isinstance(report := pipe.recv(), Exception):
+                        log.error("a worker could not start: %s", report)
                 except (EOFError, OSError):
                     self._replace_worker(pipe)
 
@@ -116,8 +119,8 @@ def _lasting_folder() -> Iterator[str]:
             os.close(descriptor)
 
 
-def _first_report(pipe: Connection) -> Exception | None:
+def _first_report(pipe: Connection) -> Report:
     with suppress(EOFError):
-        failure: Exception | None = pipe.recv()
-        return failure
+        report: Report = pipe.recv()
+        return report
     return DespamError("a worker ended as it started; its error is above")

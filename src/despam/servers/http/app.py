@@ -43,9 +43,8 @@ def create_app(service: Service, settings: Settings) -> ASGIApp:
     # The docs pages are off because they load their scripts from a CDN.
     api = FastAPI(title="despam", version=version("despam"), docs_url=None, redoc_url=None)
     api.add_exception_handler(RequestValidationError, _invalid)
-    router = APIRouter(
-        prefix="/v1", dependencies=[Depends(HTTPBearer(auto_error=False)), Depends(_describe)]
-    )
+    shared = [Depends(HTTPBearer(auto_error=False)), Depends(_declare_user), Depends(_uncached)]
+    router = APIRouter(prefix="/v1", dependencies=shared)
     checking.add_to(router)
     Teaching(service, access, settings.filter_options["model"]).add_to(router)
     api.include_router(router)
@@ -71,11 +70,13 @@ def create_app(service: Service, settings: Settings) -> ASGIApp:
     return app
 
 
-async def _describe(
-    response: Response,
+async def _declare_user(
     user: Annotated[str | None, Query(description="Act as this user; needs a token.")] = None,
 ) -> None:
-    """Declares `user` for OpenAPI. Access reads it, as it does the token."""
+    """Only for OpenAPI: Access reads it, as it does the token."""
+
+
+async def _uncached(response: Response) -> None:
     response.headers["Cache-Control"] = "no-store"
 
 

@@ -34,19 +34,24 @@ class MilterConnection(Connection):
             self._transport.abort()
             return
         if not self._client.is_waiting:
-            self._client.is_waiting = True
-            self._answering = asyncio.create_task(self._answer_in_order())
+            self._answer_in_order()
 
-    async def _answer_in_order(self) -> None:
+    def _answer_in_order(self) -> None:
         while self._events:
-            event = self._events.popleft()
-            reply = await self._judge(event) if isinstance(event, Mail) else event
+            if isinstance(event := self._events.popleft(), Mail):
+                self._client.is_waiting = True
+                self._answering = asyncio.create_task(self._answer(event))
+                return
             if self._transport.is_closing():
                 return
-            self._transport.write(reply)
+            self._transport.write(event)
         self._client.answered()
         self._client.held = self._parser.held
         self._client.is_resting = self._parser.is_between_mails
+
+    async def _answer(self, mail: Mail) -> None:
+        self._events.appendleft(await self._judge(mail))
+        self._answer_in_order()
 
     async def _judge(self, mail: Mail) -> bytes:
         try:

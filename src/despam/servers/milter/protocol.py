@@ -10,6 +10,7 @@ from despam.headers import FIELD_NAMES
 from despam.message.header import MAX_HEADER
 from despam.message.mail import MAX_MAIL
 
+_HEAD = struct.Struct("!Ic")
 _MAX_FRAME = 2 << 20  # Twice the largest that a mail server can negotiate.
 _MAX_KEPT = 2 * (MAX_HEADER + MAX_MAIL)  # All that the filter reads, even with CRLF line ends.
 _ACTIONS = 0x01 | 0x10  # Add and change header fields.
@@ -27,7 +28,7 @@ class ProtocolError(Exception):
 
 
 def frame(command: bytes, data: bytes = b"") -> bytes:
-    return (len(data) + 1).to_bytes(4) + command + data
+    return _HEAD.pack(len(data) + 1, command) + data
 
 
 @dataclass(slots=True)
@@ -88,22 +89,25 @@ class Parser:
         return len(self._buffer) + (len(self._mail.content) if self._mail else 0)
 
     def feed(self, data: bytes) -> list[bytes | Mail]:
-        buffer, events = self._buffer, []
+        buffer, events, start = self._buffer, [], 0
         buffer += data
-        while len(buffer) >= 4:
-            length = int.from_bytes(buffer[:4])
+        while len(buffer) >= start + _HEAD.size:
+            length, command = _HEAD.unpack_from(buffer, start)
             if not 0 < length <= _MAX_FRAME:
                 raise ProtocolError("a frame's length is impossible")
-            if len(buffer) < 4 + length:
+            if (end := start + 4 + length) > len(buffer):
                 break
-            command, content = bytes(buffer[4:5]), bytes(buffer[5 : 4 + length])
-            del buffer[: 4 + length]
-            if event := self._step(command, content):
+            if event := self._step(command, bytes(buffer[start + _HEAD.size : end])):
                 events.append(event)
+            start = end
+        del buffer[:start]
         return events
 
     def _step(self, command: bytes, data: bytes) -> bytes | Mail | None:
         match command:
+            case b"L":  # Most frames are header fields.
+                name, _, value = data.removesuffix(b"\0").partition(b"\0")
+                self._current().add_field(name, value)
             case b"O":
                 return self._negotiate(data)
             case b"D":
@@ -118,9 +122,6 @@ class Parser:
                     self._is_authenticated = False
                     return frame(b"a")
                 self._current()
-            case b"L":
-                name, _, value = data.removesuffix(b"\0").partition(b"\0")
-                self._current().add_field(name, value)
             case b"B":
                 self._current().add_body(data)
             case b"E":
