@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import sys
 
 import openpyxl
@@ -33,6 +34,11 @@ def pairs(*paths, **options):
         ("a.csv", 'nr,sort,words\n7,ham,"{0}"\n8,spam,{1}\n'),
         ("a.csv", ',0,1\n0,ham,"{0}"\n1,spam,{1}\n'),
         ("a.csv", ',label,text,label_num\n7,ham,"{0}",0\n8,spam,{1},1\n'),
+        ("a.csv", 'No.,sort,words\n1,ham,"{0}"\n2,spam,{1}\n'),
+        ("a.csv", 'X,y\n"{0}",0\n{1},1\n'),
+        ("a.csv", 'text,spam\n"{0}",N\n{1},y\n'),
+        ("a.csv", 'Messages,,\nid,sort,words\n7,ham,"{0}"\n8,spam,{1}\n'),
+        ("a.csv", 'By,Ann,,\nid,day,sort,words\n7,1,ham,"{0}"\n8,2,spam,{1}\n'),
         ("a.csv", "ham,{0}\nspam,{1}\n"),
         ("spam.csv", "v1,v2,,,\nham,{0},,\nspam,{1},,,\n"),
         ("spam.txt", "OK|{0}\nscam|{1}\n"),
@@ -53,11 +59,8 @@ def test_every_spelling_of_a_table_reads_alike(write, name, content):
     [
         ("utf-16", "Grüße aus Köln"),
         ("cp1252", "Votre colis est arrêté à la douane; réglez 2 € dès aujourd’hui"),
-        pytest.param(
-            "cp1252",
-            "Win £1000 at the café",
-            marks=pytest.mark.xfail(reason="in so little text, chardet takes £ for cp1250's Ł"),
-        ),
+        ("cp1252", "FREE entry to win £1000! Text WIN to 12345"),
+        ("cp1250", "Łukasz, twoja przesyłka czeka na dopłatę"),
         ("gb18030", "恭喜您获得一等奖，请点击链接领取您的奖品，名额有限，先到先得"),
         ("cp949", "고객님의 계정이 정지되었습니다 아래 링크에서 본인 확인을 해 주세요"),
     ],
@@ -65,6 +68,15 @@ def test_every_spelling_of_a_table_reads_alike(write, name, content):
 def test_encodings(write, encoding, text):
     path = write("a.csv", f"label,text\nspam,{text}\n".encode(encoding))
     assert pairs(path) == pairs(path, encoding=encoding) == [(text, "spam")]
+
+
+def test_a_guessed_encoding_is_told_with_the_option_that_changes_it(write):
+    path = write("a.csv", b"label,text\nspam,Win \xa31000 now\n")  # £ in cp1252, Ł in cp1250.
+    corpus = read_corpus(path)
+    [example] = corpus
+    guess = re.fullmatch(r"a\.csv: read as (\S+) \(--encoding changes that\)", corpus.notes()[0])
+    assert example.message == b"Win \xa31000 now".decode(guess[1])
+    assert pairs(path, encoding="cp1252") == [("Win £1000 now", "spam")]
 
 
 def test_a_wrong_encoding_names_the_line_and_the_option(write):
@@ -124,6 +136,8 @@ def test_options_settle_columns_and_labels(write):
     ]
     with pytest.raises(CorpusError, match="unknown label '1'"):
         pairs(path, **options)
+    with pytest.raises(CorpusError, match="unknown label 'Y'"):
+        pairs(write("b.csv", "label,text\nN,win it\nY,hi you\n"), spam_labels=["N"])
 
 
 def test_messages_need_no_labels(write):

@@ -100,11 +100,9 @@ def _read_container(
             with decompressed(stream, kind, allowance) as inner:
                 yield from read_file(inner, source, inner_name, place, reading, allowance)
         elif kind == "sheet":
-            from despam.corpus.tables import read_table
-            from despam.corpus.tables.sheets import sheet_rows
+            from despam.corpus.tables.sheets import read_sheets
 
-            rows = sheet_rows(stream, source, reading, allowance)
-            yield from read_table(rows, source, place.label_of_many(name), reading)
+            yield from read_sheets(stream, source, place.label_of_many(name), reading, allowance)
         else:
             with open_archive(stream, kind, source, allowance) as archive:
                 label = place.label_of_many(name)

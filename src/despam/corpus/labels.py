@@ -16,29 +16,39 @@ def _meanings(spam: str, ham: str) -> dict[str, Label]:
 
 
 _WORDS = _meanings(
-    "spam junk scam phishing phish smish smishing fraud 垃圾 垃圾邮件 垃圾短信 스팸 спам",
-    "ham normal legit legitimate notspam nonspam nospam notjunk 正常 正常邮件 正常短信 정상 неспам",
+    "spam junk scam phishing phish smish smishing fraud спам "
+    "垃圾 诈骗 詐騙 欺诈 스팸 스미싱 피싱 迷惑 スパム",
+    "ham normal legit legitimate notspam nonspam nospam notjunk неспам "
+    "正常 非垃圾 非诈骗 非詐騙 非欺诈 정상 비스팸",
 )
-_VALUES = _WORDS | _meanings("phishingemail", "ok otp safe safeemail benign")
+_VALUES = _WORDS | _meanings("phishingemail", "ok otp safe safeemail benign 일반 햄 通常")
 # These say yes or no, but only the column's name says to what.
-_FLAGS = _meanings("1 true yes", "0 false no")
+_FLAGS = _meanings("1 true yes 是 예 네 はい", "0 false no 否 不是 아니오 아니요 いいえ")
+_INITIALS = _meanings("y", "n")
+# "Mail" or "text", which Chinese, Japanese and Korean join to a label: 垃圾短信, 스팸메일.
+KIND_OF_MESSAGE = (
+    "短信|信息|消息|邮件|评论|簡訊|訊息|郵件|문자|메시지|메세지|메일|댓글|メール|メッセージ"
+)
+_KIND_AT_END = re.compile(f"(?<=\\w)(?:{KIND_OF_MESSAGE})$")
 _NAMES = _WORDS | _meanings("spams scams", "hams inbox sent")
 # With any other word, a name only mentions a label: spam-filter, spam_dataset, "Re: spam".
 _FILLER = re.compile(
     "e|e?mails?|m?box|messages?|msgs?|sms|texts?|comments?|samples?|examples?|lines|folder|items"
     "|easy|hard|train(?:ing)?|test|learn(?:ed)?|old|new|my|known|missed|confirmed|archive|part"
+    f"|{KIND_OF_MESSAGE}"
 )
 _LETTERS = re.compile(r"[^\W\d_]+")
 _NEGATION = re.compile(r"(?<![a-z])(no[nt]?)[\W_]+(?=spam|junk)")
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
 _PUNCTUATION = re.compile(r"(?<=\w)[\s_-]+(?=\w)")
+_LONGEST_VALUE = 100
 
 
 def label_of_name(name: str) -> Label | None:
     """Dots part a name, as in `.INBOX.Junk`, `spam.mbox` and `0001.ham.txt`; the last wins."""
-    for part in reversed(_NEGATION.sub(r"\1", name.lower()).split(".")):
+    for part in reversed(_NEGATION.sub(r"\1", folded(name)).split(".")):
         words = [word for word in _LETTERS.findall(part) if not _FILLER.fullmatch(word)]
-        labels = set(map(_NAMES.get, words))
+        labels = {_NAMES.get(_KIND_AT_END.sub("", word)) for word in words}
         if len(labels) == 1 and None not in labels:
             return labels.pop()
     return None
@@ -46,7 +56,7 @@ def label_of_name(name: str) -> Label | None:
 
 def plain_value(cell: object) -> str:
     """One spelling for `Not Spam` and `not_spam`, and for 1, `1.0` and ` 1`."""
-    text = unicodedata.normalize("NFKC", str(cell)).casefold().strip()
+    text = folded(str(cell)).strip()
     text = text.strip("'\"").removeprefix("__label__").removesuffix(".")
     number = _WHOLE_NUMBER.fullmatch(text)
     return number[1] if number else _PUNCTUATION.sub("", text)
@@ -62,13 +72,21 @@ class LabelValues:
         given: dict[str, Label] = {
             value: "spam" if value in spam else "ham" for value in spam | ham
         }
-        self._words = _VALUES | given
         # Where 0 is spam, 1 cannot be taken for spam too.
-        is_reversed = any(_FLAGS.get(value, label) != label for value, label in given.items())
-        self._labels = self._words if is_reversed else _FLAGS | self._words
+        flags = _FLAGS | _INITIALS
+        is_reversed = any(flags.get(value, label) != label for value, label in given.items())
+        self._labels = _VALUES | ({} if is_reversed else _FLAGS) | given
+        self._initials = {} if is_reversed else _INITIALS
 
     def get(self, cell: object) -> Label | None:
-        return self._labels.get(plain_value(cell)) if len(str(cell)) < 100 else None
+        if len(str(cell)) > _LONGEST_VALUE:
+            return None
+        value = plain_value(cell)
+        return self._labels.get(value) or self._labels.get(_KIND_AT_END.sub("", value))
+
+    def in_label_column(self, cell: object) -> Label | None:
+        """Here Y and N are labels too. Elsewhere they are as likely the names of columns."""
+        return self.get(cell) or self._initials.get(plain_value(cell))
 
     def is_word(self, cell: object) -> bool:
         """Whether the value is a label whatever its column is called."""
@@ -85,6 +103,11 @@ def unknown_label(source: str, value: str, may_be_header: bool = False) -> Corpu
         f"{source}: unknown label {shown}; add --spam-label {shown} or --ham-label {shown}"
         + (f", or --label-column {shown} if the line is a header" if may_be_header else "")
     )
+
+
+def folded(text: str) -> str:
+    """macOS writes Korean and Japanese names with their letters taken apart."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _plain_values(values: Sequence[object]) -> set[str]:

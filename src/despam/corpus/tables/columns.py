@@ -14,11 +14,12 @@ from despam.corpus.tables.header import (
     VAGUE_LABEL_NAMES,
     plain_name,
 )
-from despam.corpus.tables.rows import Cells, filled
+from despam.corpus.tables.rows import Cells, filled_column, mostly
 from despam.errors import CorpusError
 
 _PROSE = re.compile(r"[^\W\d_][^\w\s]*+\s|[^\x00-\u024f]{2}")
 _FEW_VALUES = 5
+_MOST_TEXT = 0.8
 
 
 @dataclass(slots=True)
@@ -74,6 +75,7 @@ class Columns:
         )
         if len(found) > 1:
             found = [column for column in found if column in prose] or found
+            found = self._by_far_longest(found) or found
         if len(found) != 1:
             raise self.unclear("text", found or range(len(self.names)))
         return found[0]
@@ -96,7 +98,8 @@ class Columns:
         if role == "label":
             remedy += ", or label the whole file with --spam or --ham"
         names = listed([self.names[column] for column in columns])
-        return CorpusError(f"{self.source}: cannot tell which of {names} is the {role}; {remedy}")
+        which = "which of" if len(columns) > 1 else "whether"
+        return CorpusError(f"{self.source}: cannot tell {which} {names} is the {role}; {remedy}")
 
     def _given(self, wanted: str, option: str) -> int:
         column = position_of(wanted, self.names)
@@ -112,11 +115,15 @@ class Columns:
         return [column for column, name in enumerate(plain) if pattern.fullmatch(name)]
 
     def _values(self, column: int) -> list[str]:
-        return filled([row[column] for row in self.rows if column < len(row)])
+        return filled_column(self.rows, column)
 
     def _varies(self, column: int) -> bool:
         return len(set(self._values(column))) > 1
 
     def _mostly(self, column: int, test: Callable[[str], object]) -> bool:
-        values = self._values(column)
-        return 2 * sum(bool(test(value)) for value in values) >= len(values) > 0
+        return mostly(self._values(column), test)
+
+    def _by_far_longest(self, columns: list[int]) -> list[int]:
+        """Beside the messages, a column of names, kinds or remarks holds little text."""
+        sizes = {column: sum(map(len, set(self._values(column)))) for column in columns}
+        return [c for c, size in sizes.items() if size > _MOST_TEXT * sum(sizes.values())]

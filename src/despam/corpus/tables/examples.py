@@ -76,7 +76,7 @@ class _Meanings:
         self._reading = reading
 
     def add(self, value: str, number: int, possible_header: int | None) -> Label | None:
-        if label := self._reading.values.get(value):
+        if label := self._reading.values.in_label_column(value):
             self.known[value] = label
         elif self._reading.needs_labels:
             raise unknown_label(f"{self._source}:{number}", value, number == possible_header)
@@ -90,7 +90,6 @@ class _Meanings:
 
 
 def _sample(rows: Iterator[NumberedRow], keeps_empty: bool) -> list[NumberedRow]:
-    """Take the first rows."""
     sample, size = [], 0
     for row in islice((row for row in rows if keeps_empty or filled(row[1])), _SAMPLE_ROWS):
         sample.append(row)

@@ -3,64 +3,69 @@
 import re
 from collections.abc import Sequence
 
+from despam.corpus.labels import KIND_OF_MESSAGE, folded
 from despam.corpus.reading import Reading
-from despam.corpus.tables.rows import Cells, filled, text_of, used_width
+from despam.corpus.tables.rows import Cells, filled, filled_column, mostly, text_of, used_width
 
 # Column names, as `plain_name` spells them. An earlier pattern beats a later one.
 TEXT_NAMES = (
     re.compile(
         "(?:e?mail|sms|message|msg|comment)?(?:texts?|body|content|messages?|msg)|sms|comments?"
         "|teks|pesan|texte|texto|testo|mensaje|mensagem|nachricht|inhalt|текст|сообщение"
-        "|内容|短信|短信内容|文本|正文|消息|本文|내용|본문|메시지|문자|텍스트"
+        f"|(?:sms|{KIND_OF_MESSAGE})*(?:内容|內容|文本|正文|原文|本文|내용|본문|원문|텍스트)"
+        "|短信|消息|评论|簡訊|訊息|(?:문자)?(?:메시지|메세지)|문자|댓글|メッセージ"
     ),
     re.compile("v2|e?mails?|tweet|sentence|html"),
 )
-SUBJECT_NAMES = re.compile("(?:e?mail)?subject|betreff|主题|件名|제목")
+SUBJECT_NAMES = re.compile(
+    f"(?:e?mail)?subject|betreff|(?:{KIND_OF_MESSAGE})?(?:主题|主旨|件名|제목)"
+)
 LABEL_NAMES = re.compile(
-    "(?:spam|class)?labels?(?:num)?|class|(?:is)?spam|spamham|hamspam|target"
-    "|标签|类别|分类|ラベル|라벨|레이블|분류|метка"
+    "(?:spam|class)?labels?(?:num)?|class|(?:is)?spam|spamham|hamspam|target|метка"
+    "|标签|標籤|类别|類別|分类|分類|ラベル|라벨|레이블|분류"
+    f"|是否[为為是]?(?:垃圾|诈骗|詐騙)(?:{KIND_OF_MESSAGE})?|(?:스팸|스미싱|피싱)(?:여부|유무)"
 )
 # These columns hold labels in some tables and something else in others.
 VAGUE_LABEL_NAMES = re.compile(
-    "v1|y|(?:e?mail|sms|message)?type|category|kategorie?|verdict|classification|etiqueta|类型|구분"
+    "v1|y|(?:e?mail|sms|message)?type|category|kategorie?|verdict|classification|etiqueta"
+    "|类型|類型|标注|標註|判定|구분|유형|판정"
 )
 
+_KNOWN_NAMES = (*TEXT_NAMES, SUBJECT_NAMES, LABEL_NAMES, VAGUE_LABEL_NAMES)
 _MAX_TITLE_ROWS = 20
-_NAME = re.compile(r"(?=.{0,40}$)[^\W\d][\w/#()-]*+(?:[ .:]++[\w/#()-]++)?\??")
+_NAME = re.compile(r"(?=.{0,40}$)[^\W\d][\w/#()-]*+(?:[ .:]++[\w/#()-]++)?[?.]?")
 _UNNAMED = re.compile(r"(?:Unnamed: \d+)?")
 
 
 def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name[:100].casefold())
+    return re.sub(r"[\W_]+", "", folded(name[:100]))
 
 
 def known_header(rows: Sequence[Cells], reading: Reading) -> int | None:
     """The row above the data that has the most well-known names, or names that the user gave."""
     options = reading.options
     given = {plain_name(str(name)) for name in (options.text_column, options.label_column) if name}
-    patterns = (*TEXT_NAMES, SUBJECT_NAMES, LABEL_NAMES, VAGUE_LABEL_NAMES)
-    best, most = None, (0, 0)
+    best, most, widest = None, 0, 0
     for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
-        cells = filled(row)
-        names = [plain_name(cell) for cell in cells]
+        names = list(map(plain_name, filled(row)))
         known = sum(
-            (name in given and not name.isdigit()) or any(p.fullmatch(name) for p in patterns)
+            (name in given and not name.isdigit()) or any(p.fullmatch(name) for p in _KNOWN_NAMES)
             for name in names
         )
-        # "spam" is both a label and a column's name.
-        if known < 2 and len(cells) > 1 and any(map(reading.values.get, cells)):
+        if known < 2 and len(names) > 1 and _labels_in(row, rows[position + 1 :], reading):
+            # "spam" is both a label and a column's name.
             if "spam" in names or not position or len(filled(rows[position - 1])) > 1:
                 break
-        elif known > most[0] and (known > 1 or len(cells) > 1 or _is_first(rows, position)):
-            best, most = position, (known, len(cells))
-        elif best is not None and most[1] > 1:
+            continue
+        # In a list of texts, "message" is a header at the top or under a title, and else a text.
+        is_text = len(names) == 1 and (position > 2 or names == ["spam"])
+        is_header = known > 1 or (known and not is_text and not _is_title(row, rows))
+        # Of a header of two rows, the lower names more columns.
+        if is_header and (known > most or (known == most > 1 and len(names) > widest)):
+            best, most, widest = position, known, len(names)
+        elif widest > 1:
             break
     return best
-
-
-def _is_first(rows: Sequence[Cells], position: int) -> bool:
-    """In a list of texts, "message" is a header at the top or under a title, and else a text."""
-    return position < 3 and plain_name(filled(rows[position])[0]) != "spam"
 
 
 def find_header(rows: Sequence[Cells], reading: Reading) -> int | None:
@@ -69,7 +74,7 @@ def find_header(rows: Sequence[Cells], reading: Reading) -> int | None:
         return position
     for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         cells = filled(row)
-        if len(cells) > 1:
+        if len(cells) > 1 and not _is_title(row, rows):
             is_numbering = cells == [str(number) for number in range(len(cells))]  # From pandas.
             return (
                 position if is_numbering or _are_names(row, rows[position + 1 :], reading) else None
@@ -77,15 +82,31 @@ def find_header(rows: Sequence[Cells], reading: Reading) -> int | None:
     return None
 
 
-def _are_names(row: Cells, below: Sequence[Cells], reading: Reading) -> bool:
-    cells = filled(row)
-    if not below or not all(map(_NAME.fullmatch, cells)):
+def _is_title(row: Cells, rows: Sequence[Cells]) -> bool:
+    """A spreadsheet pads a title with empty cells, to the width of the table below."""
+    least_width = 2 * len(filled(row))
+    if len(row) < least_width or not filled(row[:1]):
         return False
-    if any(reading.values.get(cell) and cell.lower() != "spam" for cell in cells):
+    return 2 * sum(len(filled(other)) >= least_width for other in rows) >= len(rows)
+
+
+def _labels_in(row: Cells, below: Sequence[Cells], reading: Reading) -> list[str]:
+    """The cells that read as labels. Above the rows' numbers, "No." does not."""
+    return [
+        text
+        for column, text in enumerate(map(text_of, row))
+        if reading.values.get(text)
+        if plain_name(text) != "no" or not mostly(filled_column(below, column), str.isdigit)
+    ]
+
+
+def _are_names(row: Cells, below: Sequence[Cells], reading: Reading) -> bool:
+    if not below or not all(map(_NAME.fullmatch, filled(row))):
+        return False
+    if any(plain_name(label) != "spam" for label in _labels_in(row, below, reading)):
         return False
     for column, cell in enumerate(row):
-        values = filled([other[column] for other in below if column < len(other)])
-        name = text_of(cell).strip()
+        values, name = filled_column(below, column), text_of(cell).strip()
         if name in values or (
             reading.values.get(name) and any(map(reading.values.is_word, values))
         ):
@@ -97,9 +118,8 @@ def _may_be_example(row: Cells, below: Sequence[Cells], reading: Reading) -> boo
     """Above labels and texts, `promo,Big sale` may as well be a message, and must not be lost."""
     has_labels = False
     for column, cell in enumerate(row):
-        values = filled([other[column] for other in below if column < len(other)])
-        name = text_of(cell).strip()
-        if 2 * sum(map(bool, map(reading.values.get, values))) >= len(values) > 0:
+        values, name = filled_column(below, column), text_of(cell).strip()
+        if mostly(values, reading.values.get):
             if reading.values.get(name):
                 return False
             has_labels = True

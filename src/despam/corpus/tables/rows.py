@@ -1,6 +1,6 @@
 """A table as its format gives it, before anything is known about its columns."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,14 @@ def text_of(cell: object) -> str:
 
 def filled(cells: Cells) -> list[str]:
     return [text for cell in cells if (text := text_of(cell).strip())]
+
+
+def filled_column(rows: Sequence[Cells], column: int) -> list[str]:
+    return filled([row[column] for row in rows if column < len(row)])
+
+
+def mostly(values: Sequence[str], test: Callable[[str], object]) -> bool:
+    return 2 * sum(bool(test(value)) for value in values) >= len(values) > 0
 
 
 def used_width(cells: Cells) -> int:
