@@ -33,7 +33,11 @@ class Dense(nn.Module):
 
     def forward(self, words: Tensor, lengths: Tensor) -> Tensor:
         is_word = torch.arange(words.shape[1], device=words.device) < lengths[:, None]
-        maxima, _ = _max_over_time(self.embedding(words.where(is_word, words[:, :1])))
+        with torch.no_grad():
+            _, places = _max_over_time(self.embedding(words.where(is_word, words[:, :1])))
+        # Looked up again, so that the gradient visits only the numbers that won.
+        dimensions = torch.arange(places.shape[1], device=words.device)
+        maxima = self.embedding.weight[words.gather(1, places), dimensions]
         scores: Tensor = self.output(self.dropout(self.hidden(maxima).relu()))
         return scores[:, 0]
 
