@@ -7,7 +7,6 @@
 Each figure comes from running the command that is printed above it.
 """
 
-import argparse
 import json
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
+from benchmarks import corpora
 from despam.corpus import read_corpus
 from despam.evaluation.dataset import Dataset
 from despam.evaluation.measures import measure
@@ -144,11 +144,8 @@ PARTS = {part.__name__: part for part in (bayes, svm, networks, cnn, languages)}
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = corpora.parser(__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--model", action="append", choices=MODEL_NAMES, help="default: all")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(PARTS):

@@ -8,7 +8,6 @@ training word2vec, while Keras is handed the results. Keras runs twice: with its
 with several steps a call. The share is of the faster of the two.
 """
 
-import argparse
 import json
 import subprocess
 import sys
@@ -22,6 +21,7 @@ from time import perf_counter
 
 import numpy as np
 
+from benchmarks import corpora
 from despam.corpus import read_corpus
 from despam.evaluation.dataset import Dataset
 from despam.evaluation.splits import hold_out
@@ -92,10 +92,7 @@ def compare(name, arguments, scratch):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = corpora.parser(__doc__)
     parser.add_argument("--keras-python", default=sys.executable, help="a Python that has Keras")
     parser.add_argument("--model", action="append", choices=RECIPES, help="default: all")
     parser.add_argument("--repeats", type=int, default=3)
