@@ -1,3 +1,6 @@
+from unicodedata import normalize
+
+import pyarrow.parquet
 import pytest
 
 ROWS = [
@@ -24,6 +27,19 @@ def test_an_example_counted_by_hand(records, write_corpus):
 def test_missing_values_are_counted_by_column(records, write_corpus):
     (table,) = records("inspect", write_corpus([*ROWS, ("ham", "")]))[0]["tables"]
     assert (table["rows"], table["missing"]) == (7, {"label": 0, "text": 1})
+
+
+def test_a_parquet_file_is_described(records, tmp_path):
+    table = pyarrow.table({"label": ["ham", "spam"], "text": ["on my way", None]})
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    (table,) = records("inspect", tmp_path / "a.parquet")[0]["tables"]
+    assert (table["rows"], table["missing"]) == (2, {"label": 0, "text": 1})
+
+
+def test_letters_that_macos_took_apart_count_as_whole(records, write_corpus):
+    rows = [("ham", normalize(form, "지금 가는 중")) for form in ("NFC", "NFD")]
+    (found,) = records("inspect", write_corpus(rows))
+    assert (found["exact_duplicates"]["repeats"], found["characters"]["max"]) == (1, 7)
 
 
 def test_the_tokeniser_and_the_rare_threshold_are_options(records, write_corpus):

@@ -23,8 +23,8 @@ def test_an_example_worked_by_hand():
     curve = Curve.of(SCORES, IS_SPAM)
     assert [curve.caught_at(lost) for lost in (0.01, 0.25, 0.75)] == [1 / 3, 2 / 3, 1]
     assert count_verdicts(SCORES, IS_SPAM, Thresholds(-1, 3)) == {
-        "ham": Counter(ham=2, unsure=2),
-        "spam": Counter(ham=1, unsure=1, spam=1),
+        "ham": {"ham": 2, "unsure": 2, "spam": 0},
+        "spam": {"ham": 1, "unsure": 1, "spam": 1},
     }
 
 

@@ -65,7 +65,7 @@ def test_an_interrupted_run_leaves_the_earlier_file(despam, examples, model, mon
         raise KeyboardInterrupt
 
     model.write_bytes(b"earlier")
-    monkeypatch.setattr(BayesModel, "fit", interrupt)
+    monkeypatch.setattr(BayesModel, "_fit", interrupt)
     despam("train", examples, *BAYES, "-o", model, code=130)
     assert [file.read_bytes() for file in model.parent.iterdir()] == [b"earlier"]
 
@@ -74,6 +74,14 @@ def test_the_data_is_never_overwritten(despam, write_corpus):
     corpus = write_corpus([("spam", "cheap loans"), ("ham", "see you soon")])
     despam("train", corpus, *BAYES, "-o", corpus, code=2)
     assert "cheap loans" in corpus.read_text()
+
+
+@pytest.mark.parametrize("command", [("train", "-o"), ("evaluate", "--report")])
+def test_the_file_of_a_setting_is_never_overwritten(despam, examples, tmp_path, command):
+    words = tmp_path / "words.txt"
+    words.write_text("free\n")
+    despam(*command, words, examples, "--model", "svm", "--vocabulary", words, code=2)
+    assert words.read_text() == "free\n"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="makes a named pipe")

@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from despam.message import parse
-from despam.models.registry import create_model, settings_class
+from despam.models.registry import create_model, settings_of
 
 # For each language: spam's words, ham's words, words of both, and what goes between words.
 _LANGUAGES = {
@@ -58,7 +58,7 @@ def examples(count=200, seed=0, language="English"):
 
 
 def quick_settings(name):
-    return {key: value for key, value in _QUICK.items() if hasattr(settings_class(name), key)}
+    return {key: value for key, value in _QUICK.items() if key in settings_of(name)}
 
 
 def trained(name, data=None, **settings):

@@ -16,7 +16,7 @@ from despam.errors import ModelError
 from despam.message import parse
 from despam.models.base import IncrementalModel
 from despam.models.file import load_model, save_model
-from despam.models.registry import MODEL_NAMES, create_model, model_class, settings_class
+from despam.models.registry import MODEL_NAMES, create_model, model_class, settings_of
 from tests.models.examples import LANGUAGES, examples, trained
 
 VARIANTS = {name: (name, {}) for name in MODEL_NAMES} | {
@@ -183,7 +183,7 @@ def test_its_file_is_used_without_heavy_libraries(model, path):
 def test_settings_are_frozen_and_described(name):
     model = create_model(name)
     assert model.name == name
-    for option in dataclasses.fields(settings_class(name)):
+    for option in settings_of(name).values():
         assert option.metadata["help"]
         with pytest.raises(dataclasses.FrozenInstanceError):
             setattr(model.settings, option.name, None)

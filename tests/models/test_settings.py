@@ -1,11 +1,9 @@
-from dataclasses import fields
-
 import numpy as np
 import pytest
 
 from despam.errors import ModelError
 from despam.message import parse
-from despam.models.registry import MODEL_NAMES, create_model, settings_class
+from despam.models.registry import MODEL_NAMES, create_model, settings_of
 
 
 @pytest.mark.parametrize(
@@ -37,7 +35,7 @@ def test_numpy_numbers_become_plain_ones():
 def test_a_name_means_the_same_in_every_model():
     meanings = {}
     for name in MODEL_NAMES:
-        for option in fields(settings_class(name)):
+        for option in settings_of(name).values():
             meaning = (option.type, option.metadata)
             assert meanings.setdefault(option.name, meaning) == meaning
 

@@ -7,8 +7,7 @@ from sklearn.svm import SVC, LinearSVC
 
 from despam.errors import CorpusError, ModelError
 from despam.message import parse
-from despam.models.svm import read_vectors, vector_messages
-from despam.models.vectors import read_vocabulary
+from despam.models.vectors import read_vectors, read_vocabulary, vector_messages
 from tests.models.examples import examples, trained
 
 # Stemmed again, "advertis" and "agre" would become "adverti" and "agr".

@@ -9,7 +9,7 @@ import click
 from despam.cli.bulk_options import cluster_option, jobs_option, require_one_place
 from despam.cli.terminal import say
 from despam.cli.workbench import Outputs, explain_option, workbench_options
-from despam.cli.workbench_models import ModelCommand
+from despam.cli.workbench_models import ModelCommand, files_among
 from despam.models.registry import MODEL_NAMES
 
 _TEST_SIZE = 0.2
@@ -76,7 +76,7 @@ def evaluate(
     names = names or list(_INCREMENTAL_MODELS if online else _QUICK_MODELS)
     candidates = choose_candidates(names, inputs.settings_for(names, settings))
     files = [candidate.name for candidate in candidates if candidate.trained]
-    outputs.check([*inputs.paths, *files])
+    outputs.check([*inputs.paths, *files, *files_among(settings)])
     needs_insights = outputs.needs_insights(explain)
 
     reader = Reader(options, settings.get("vocabulary"))

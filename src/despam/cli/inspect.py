@@ -1,6 +1,5 @@
 """`despam inspect`: what a corpus holds, and what in it would mislead a model."""
 
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -56,5 +55,5 @@ def inspect(rare_below: int, tokeniser: str, **options: Any) -> None:
         quotes=not outputs.no_quotes,
     )
     report = inspection_report(inputs.title, inspection, corpus.tables)
-    record = inspection.as_dict() | {"tables": list(map(asdict, corpus.tables))}
+    record = inspection.as_dict() | {"tables": [table.as_dict() for table in corpus.tables]}
     outputs.deliver(report, report, [record])

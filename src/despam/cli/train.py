@@ -8,7 +8,7 @@ import click
 
 from despam.cli.terminal import say
 from despam.cli.workbench import OUTPUT_FILE, Outputs, explain_option, workbench_options
-from despam.cli.workbench_models import ModelCommand
+from despam.cli.workbench_models import ModelCommand, files_among
 from despam.files import replacing
 from despam.models.base import Model
 from despam.models.registry import MODEL_NAMES, model_class
@@ -58,8 +58,7 @@ def train(
     (candidate,) = choose_candidates([name], inputs.settings_for([name], settings))
     if export_vocabulary and model_class(name).vocabulary is Model.vocabulary:
         raise click.UsageError(f"{name} keeps no list of words, so has no --export-vocabulary")
-    setting_files = [value for value in settings.values() if isinstance(value, Path)]
-    outputs.check([*inputs.paths, *setting_files], output, export_vocabulary)
+    outputs.check([*inputs.paths, *files_among(settings)], output, export_vocabulary)
     needs_insights = outputs.needs_insights(explain)
 
     reader = Reader(options, settings.get("vocabulary"))

@@ -9,8 +9,8 @@ from typing import Any, Literal, get_args, get_origin
 
 import click
 
-from despam.evaluation.options import flag_of, settings_of
-from despam.models.registry import MODEL_NAMES
+from despam.models.registry import MODEL_NAMES, settings_of
+from despam.models.settings import flag_of
 
 
 class ModelCommand(click.Command):
@@ -41,6 +41,10 @@ class ModelCommand(click.Command):
             records = (option.get_help_record(ctx) for option in options)
             with formatter.section(title):
                 formatter.write_dl([record for record in records if record])
+
+
+def files_among(settings: dict[str, Any]) -> list[Path]:
+    return [value for value in settings.values() if isinstance(value, Path)]
 
 
 def _option(name: str, by_model: dict[str, Field[Any]]) -> click.Option:

@@ -16,6 +16,10 @@ class Table:
     schema: Any = None  # A Parquet file's pyarrow.Schema.
     text_column: str | None = field(default=None, compare=False)
 
+    def as_dict(self) -> dict[str, Any]:
+        keys = ("source", "columns", "text_column", "rows", "missing")
+        return {key: getattr(self, key) for key in keys}
+
 
 class Report:
     """Gathers like remarks, so that a thousand files make one line."""

@@ -8,11 +8,11 @@ from typing import Any
 
 from despam.errors import ModelError
 from despam.evaluation.baselines import BASELINES, Majority
-from despam.evaluation.options import flag_of, settings_of
 from despam.extras import needs_extra
 from despam.models.base import Model
 from despam.models.file import load_model
-from despam.models.registry import MODEL_NAMES, create_model
+from despam.models.registry import MODEL_NAMES, create_model, settings_of
+from despam.models.settings import flag_of
 
 _TRAINERS = {
     "svm": ("workbench", "sklearn.svm"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Self
+from unicodedata import normalize
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Dataset:
             messages.append(message)
             labels.append(example.label == "spam")
             sources.append(example.source)
-            texts.append(_compared_text(example, message))
+            texts.append(composed(_compared_text(example, message)))
         return cls(messages, np.array(labels, bool), sources, texts)
 
     @classmethod
@@ -72,11 +73,16 @@ class Dataset:
         return near_groups(self.texts)
 
 
+def composed(text: str) -> str:
+    """macOS may save é or 한 as several characters, and the text is still the same."""
+    return normalize("NFC", text)
+
+
 def _compared_text(example: Example, message: Message) -> str:
     if message.is_mail:
         return message.content or message.header
     # With the spaces around it in its table, so that counts agree with those of other tools.
-    cells = example.row.values() if example.row else ()
+    cells = example.row.cells if example.row else ()
     written = (cell for cell in cells if isinstance(cell, str) and cell.strip() == example.message)
     return next(written, str(example.message))
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from despam.corpus import Example
-from despam.evaluation.dataset import Dataset, count_classes
+from despam.evaluation.dataset import Dataset, composed, count_classes
 from despam.evaluation.duplicates import Groups, exact_groups, is_first
 from despam.evaluation.giveaways import Giveaway, field_names, find_giveaways
 from despam.evaluation.plans import Plan
@@ -105,7 +105,7 @@ def inspect_examples(
         words = words_in(part)
         return Part(
             part.is_spam,
-            characters=np.array([len(message.content) for message in part.messages]),
+            characters=np.array([len(composed(message.content)) for message in part.messages]),
             tokens=np.array(list(map(len, words))),
             word_counts=np.fromiter(Counter(chain.from_iterable(words)).values(), np.intp),
             rare_below=rare_below,

@@ -1,6 +1,5 @@
 """How good a list of scores is. Spam is the positive class, and errors are counted at 0.5."""
 
-from collections import Counter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,6 +9,8 @@ from despam.models.base import IsSpam, Scores
 from despam.verdict import Thresholds
 
 Shares = NDArray[np.float64]
+
+VERDICTS = ("ham", "unsure", "spam")
 
 
 class Confusion(NamedTuple):
@@ -102,12 +103,12 @@ def share_above(scores: Scores, marks: Scores) -> Shares:
 
 def count_verdicts(
     scores: Scores, is_spam: IsSpam, thresholds: Thresholds
-) -> dict[str, Counter[str]]:
+) -> dict[str, dict[str, int]]:
     """For the ham and for the spam, how many get each verdict when the model is deployed."""
-    return {
-        label: Counter(map(thresholds.label, scores[of_label].tolist()))
-        for label, of_label in (("ham", ~is_spam), ("spam", is_spam))
-    }
+    counts = {label: dict.fromkeys(VERDICTS, 0) for label in ("ham", "spam")}
+    for score, spam in zip(scores.tolist(), is_spam.tolist(), strict=True):
+        counts["spam" if spam else "ham"][thresholds.label(score)] += 1
+    return counts
 
 
 def _share(part: int, whole: int) -> float:

@@ -1,6 +1,5 @@
 """A model's trials, pooled over the splits and measured."""
 
-from collections import Counter
 from statistics import fmean, stdev
 from typing import Any
 
@@ -43,7 +42,7 @@ class Result:
         series = {name: [measures[name] for measures in by_split] for name in self.measures}
         return {name: (fmean(values), stdev(values)) for name, values in series.items()}
 
-    def verdicts(self) -> dict[str, Counter[str]]:
+    def verdicts(self) -> dict[str, dict[str, int]]:
         """The three verdicts as deployed, if the model has an unsure band."""
         thresholds = self.trials[0].thresholds
         if thresholds.ham == thresholds.spam:
@@ -71,10 +70,7 @@ class Result:
             "over_splits": {
                 name: {"mean": mean, "sd": sd} for name, (mean, sd) in self.over_splits().items()
             },
-            "verdicts": {
-                label: {verdict: counts[verdict] for verdict in ("ham", "unsure", "spam")}
-                for label, counts in self.verdicts().items()
-            },
+            "verdicts": self.verdicts(),
             "history": self.history,
         }
         record |= {key: value for key, value in details.items() if value}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -14,6 +15,7 @@ from despam.evaluation.insights import Extreme, find_extremes, strongest_words
 from despam.evaluation.measures import Confusion
 from despam.evaluation.splits import Positions
 from despam.models.base import IncrementalModel, Model, Scores
+from despam.models.word_model import WordModel
 from despam.verdict import Thresholds
 
 
@@ -56,7 +58,10 @@ def train_and_test(job: Job) -> tuple[Model | Majority, Trial]:
     if job.on_progress and isinstance(model, Model):
         model.on_progress = job.on_progress
     test = job.dataset.take(job.test)
-    trial = _score_then_learn(model, job) if job.is_online else _fit_then_score(model, job, test)
+    if job.is_online:
+        trial = _score_then_learn(model, job)
+    else:
+        trial = (_score if job.candidate.trained else _fit_then_score)(model, job, test)
     if not np.isfinite(trial.scores).all():
         raise ModelError("the model gave scores that are not numbers; train it again")
     if isinstance(model, Model):
@@ -80,16 +85,22 @@ def require_learning(model: Model | Majority) -> IncrementalModel | Majority:
 def _fit_then_score(model: Model | Majority, job: Job, test: Dataset) -> Trial:
     training = job.dataset.take(job.train)
     start = perf_counter()
-    if not job.candidate.trained:
+    score_training: Callable[[], Scores] = partial(model.score, training.messages)
+    if isinstance(model, WordModel):
+        score_training = model.fit_with_scorer(training.messages, training.is_spam)
+    else:
         model.fit(training.messages, training.is_spam)
-    fitted = perf_counter()
-    trial = Trial(job.test, model.score(test.messages), perf_counter() - fitted)
-    if not job.candidate.trained:
-        is_same = np.array_equal(job.train, job.test)
-        scores = trial.scores if is_same else model.score(training.messages)
-        trial.training_seconds = fitted - start
-        trial.training_accuracy = Confusion.of(scores, training.is_spam).accuracy
+    training_seconds = perf_counter() - start
+    trial = _score(model, job, test)
+    scores = trial.scores if np.array_equal(job.train, job.test) else score_training()
+    trial.training_seconds = training_seconds
+    trial.training_accuracy = Confusion.of(scores, training.is_spam).accuracy
     return trial
+
+
+def _score(model: Model | Majority, job: Job, test: Dataset) -> Trial:
+    start = perf_counter()
+    return Trial(job.test, model.score(test.messages), perf_counter() - start)
 
 
 def _score_then_learn(model: Model | Majority, job: Job) -> Trial:

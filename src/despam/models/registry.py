@@ -1,6 +1,6 @@
 """Finds a model by its name, and imports no model that was not asked for."""
 
-from dataclasses import fields
+from dataclasses import Field, fields
 from importlib import import_module
 from typing import Any
 
@@ -27,14 +27,14 @@ def model_class(name: str) -> type[Model]:
     return found
 
 
-def settings_class(name: str) -> type[Any]:
-    """The dataclass of a model's options. Only training imports PyTorch or scikit-learn."""
-    return model_class(name).Settings
+def settings_of(name: str) -> dict[str, Field[Any]]:
+    """A model's settings by name. Only training imports PyTorch or scikit-learn."""
+    return {setting.name: setting for setting in fields(model_class(name).Settings)}
 
 
 def create_model(name: str, **settings: Any) -> Model:
     """An untrained model, with its recipe's defaults for the settings not given."""
-    options = [option.name for option in fields(settings_class(name))]
-    if unknown := [option for option in settings if option not in options]:
-        raise ModelError(f"{name} has no option {', '.join(unknown)}; it has {', '.join(options)}")
-    return model_class(name)(settings_class(name)(**settings))
+    model, known = model_class(name), settings_of(name)
+    if unknown := [setting for setting in settings if setting not in known]:
+        raise ModelError(f"{name} has no option {', '.join(unknown)}; it has {', '.join(known)}")
+    return model(model.Settings(**settings))

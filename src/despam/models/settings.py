@@ -31,6 +31,11 @@ def setting(default: Any, help: str, **bounds: float) -> Any:
     return field(default=default, metadata={"help": help, "bounds": bounds})
 
 
+def flag_of(name: str) -> str:
+    """A setting as the option of a command."""
+    return "--" + name.replace("_", "-")
+
+
 @dataclass(frozen=True, kw_only=True)
 class ModelSettings:
     """Fields are bool, int, float, Path or a Literal of choices, and any may allow None."""

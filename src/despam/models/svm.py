@@ -10,11 +10,9 @@ from despam.extras import needs_extra
 from despam.message import Message
 from despam.models.base import IsSpam, Scores
 from despam.models.recipes import SvmSettings
-from despam.models.vectors import StemmedMessage, read_vectors, read_vocabulary, vector_messages
+from despam.models.vectors import StemmedMessage, read_vocabulary
 from despam.models.word_model import WordModel, Words, common_words, index_of
 from despam.models.words import porter_stems, split_words
-
-__all__ = ["SvmModel", "read_vectors", "vector_messages"]
 
 _REPLACEMENTS = [  # In the recipe's order. "$100" becomes the one word "dollarnumber".
     (re.compile(r"</?[a-z!][^<>@]*+>"), " "),

@@ -33,12 +33,13 @@ def train_svm(
     ).sorted_indices()
     svm = _untrained(settings, float(bags.lengths.mean()))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        margins = svm.fit(matrix, is_spam).decision_function(matrix)
-        on_progress(f"Training accuracy: {np.mean((margins > 0) == is_spam):.2%}")
+        svm.fit(matrix, is_spam)
         # Margins on the training data are too sure of themselves, so the sigmoid needs others.
         if min(is_spam.sum(), (~is_spam).sum()) >= _SIGMOID_FOLDS:
             folds = StratifiedKFold(_SIGMOID_FOLDS, shuffle=True, random_state=settings.seed)
             margins = cross_val_predict(svm, matrix, is_spam, cv=folds, method="decision_function")
+        else:
+            margins = svm.decision_function(matrix)
     slope = _sigmoid_slope(margins, is_spam)
     bias = np.array(slope * svm.intercept_[0])
     if settings.kernel == "linear":

@@ -2,8 +2,9 @@
 
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -65,8 +66,14 @@ class WordModel(Model):
         """For each known word among these, how much lower the score would be without it."""
 
     def fit(self, messages: Sequence[Message], is_spam: IsSpam) -> None:
+        self.fit_with_scorer(messages, is_spam)
+
+    def fit_with_scorer(self, messages: Sequence[Message], is_spam: IsSpam) -> Callable[[], Scores]:
+        """As `fit`. What it returns scores these messages without splitting them again."""
         require_both_classes(is_spam)
-        self._fit([self._words(message) for message in messages], np.asarray(is_spam, bool))
+        documents = [self._words(message) for message in messages]
+        self._fit(documents, np.asarray(is_spam, bool))
+        return partial(self._score, documents)
 
     def score(self, messages: Sequence[Message]) -> Scores:
         self._require_trained()
@@ -112,7 +119,7 @@ class WordModel(Model):
 
     def _known(self, words: Words) -> list[int]:
         """The indices of the distinct words that are in the vocabulary."""
-        return [self._index[word] for word in dict.fromkeys(words) if word in self._index]
+        return [index for index in dict.fromkeys(map(self._index.get, words)) if index is not None]
 
     def _bags(self, documents: list[Words]) -> Encoded:
         return Encoded.of([self._known(words) for words in documents])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache, partial
+from operator import add
 from typing import Any, Literal
 
 from despam.extras import needs_extra
@@ -84,7 +85,7 @@ def _pieces(text: str, grams: Grams, punctuation: bool) -> list[str]:
 
 
 def _pairs(run: str) -> list[str]:
-    return list(map(str.__add__, run, run[1:]))
+    return list(map(add, run, run[1:]))
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from despam.evaluation.insights import Extreme
+from despam.evaluation.measures import VERDICTS
 from despam.evaluation.report.blocks import (
     Block,
     Cell,
@@ -30,7 +31,6 @@ HEADINGS = {
     "caught_at_1": "At 1%",
     "log_loss": "Log loss",
 }
-_VERDICTS = ("ham", "unsure", "spam")
 
 
 def format_measure(name: str, value: float) -> str:
@@ -71,12 +71,9 @@ def error_blocks(result: Result, chart_prefix: str = "") -> Iterator[Block]:
     if verdicts := result.verdicts():
         yield Table(
             "Verdicts as deployed, with the unsure band",
-            ["Class", *(f"Called {verdict}" for verdict in _VERDICTS)],
+            ["Class", *(f"Called {verdict}" for verdict in VERDICTS)],
             [
-                [
-                    label,
-                    *(f"{counts[v]:,} ({percent(counts[v] / counts.total())})" for v in _VERDICTS),
-                ]
+                [label, *(f"{n:,} ({percent(n / sum(counts.values()))})" for n in counts.values())]
                 for label, counts in verdicts.items()
             ],
             is_wide=True,

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from despam.evaluation.dataset import count_classes
-from despam.evaluation.options import flag_of
 from despam.evaluation.plans import Plan
 from despam.evaluation.report.blocks import (
     Block,
@@ -36,6 +35,7 @@ from despam.evaluation.report.result_charts import (
 )
 from despam.evaluation.results import Result
 from despam.models.base import Model
+from despam.models.settings import flag_of
 
 _AT_THRESHOLD = ("accuracy", "precision", "recall", "f1")
 _RANKING = ("one_minus_roca", "caught_at_0.1", "caught_at_1", "log_loss")
