@@ -29,7 +29,7 @@ def encoding_of(stream: Stream, source: str, reading: Reading) -> str | None:
     # What starts as ASCII may go on as UTF-8.
     encoding = "utf-8" if found["encoding"] == "ascii" else found["encoding"]
     if encoding and not encoding.lower().startswith("utf-8"):
-        reading.report.note(f"read as {encoding} (--encoding changes that)", source)
+        reading.notes.add(f"read as {encoding} (--encoding changes that)", source)
     return encoding
 
 

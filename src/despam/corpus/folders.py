@@ -80,14 +80,14 @@ def walk(
         place = Place(label)
         for file in sorted(files):
             if file[0] == "." or NOT_MESSAGES.match(file):
-                reading.report.skip("files that are not messages", folder + file)
+                reading.notes.skip("files that are not messages", folder + file)
             elif reading.needs_labels and _DISCARDED.match(file):
-                reading.report.skip("trash and drafts", folder + file)
+                reading.notes.skip("trash and drafts", folder + file)
             else:
                 yield folder + file, file, place
         for child in sorted(folders, reverse=True):
             if reason := _reason_to_skip(child, is_maildir, reading):
-                reading.report.skip(reason, folder + child)
+                reading.notes.skip(reason, folder + child)
             else:
                 pending.append((f"{folder}{child}/", child, label, depth + 1))
 
@@ -106,7 +106,7 @@ def _maildir(
     )
     for name, path in mails:
         if reading.needs_labels and _FLAGGED_DISCARDED.search(name):
-            reading.report.skip("trash and drafts", path)
+            reading.notes.skip("trash and drafts", path)
         else:
             yield path, name, place
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from despam.corpus.decoding import encoding_of, read_lines
 from despam.corpus.labels import unknown_label
+from despam.corpus.notes import quoted
 from despam.corpus.reading import Place, Reading, Tree
-from despam.corpus.report import quoted
 from despam.errors import CorpusError
 
 _FIRST_LINE = re.compile(rb"\W*(?:spam|ham)[ \t]+\S", re.IGNORECASE)
@@ -28,7 +28,7 @@ def find_index(tree: Tree, folder: str, files: list[str], folders: list[str]) ->
 
 def listed_mails(tree: Tree, index: str, reading: Reading) -> Iterator[tuple[str, str, Place]]:
     """The path, name and place of each mail, once."""
-    reading.report.note("read the mails that this index lists, in its order, and no others", index)
+    reading.notes.add("read the mails that this index lists, in its order, and no others", index)
     folder = os.path.dirname(index)  # noqa: PTH120
     places: dict[str, Place] = {}
     seen: set[str] = set()

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from despam.corpus.notes import quoted
 from despam.corpus.options import ReadOptions
-from despam.corpus.report import quoted
 from despam.errors import CorpusError
 from despam.verdict import Label
 

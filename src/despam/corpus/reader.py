@@ -15,9 +15,9 @@ from despam.corpus.files import read_file, read_files
 from despam.corpus.folders import NOT_MESSAGES, Disk, walk
 from despam.corpus.index import is_index, listed_mails
 from despam.corpus.labels import LabelValues
+from despam.corpus.notes import Notes, Table
 from despam.corpus.options import ReadOptions
 from despam.corpus.reading import Place, Reading, Stream
-from despam.corpus.report import Report, Table
 from despam.corpus.spool import copy_of, is_on_disk
 from despam.errors import CorpusError
 from despam.verdict import Label
@@ -36,38 +36,38 @@ class Corpus:
         self._options = options
         self._needs_labels = needs_labels
         self._values = LabelValues(options)
-        self._report = Report()
+        self._notes = Notes()
         self._pipes: dict[str, Stream] = {}
         self._given_patterns = {_pattern(path) for path, given in paths if given}
 
     def __iter__(self) -> Iterator[Example]:
-        report = self._report = Report()
+        notes = self._notes = Notes()
         for path, _ in self._paths:
             if path != "-" and not os.access(path, os.F_OK):
                 raise CorpusError(f"{path}: there is no such file or folder")
         for path, given in self._paths:
-            reading = Reading(self._options, self._values, report, self._needs_labels, given)
-            unread = report.unread
+            reading = Reading(self._options, self._values, notes, self._needs_labels, given)
+            unread = notes.unread
             try:
                 examples = self._read(path, reading)
                 if first := next(examples, None):
                     yield first
                     yield from examples
-                elif self._needs_labels and report.unread > unread:
-                    raise CorpusError(f"{path} holds no examples; {report.last_unread}")
+                elif self._needs_labels and notes.unread > unread:
+                    raise CorpusError(f"{path} holds no examples; {notes.last_unread}")
                 else:
-                    report.note("no messages", path)
+                    notes.add("no messages", path)
             except OSError as error:
                 raise CorpusError(f"{error.filename or path}: {error.strerror or error}") from error
 
     def notes(self) -> list[str]:
         """How the last iteration understood the files, and what it skipped."""
-        return self._report.lines()
+        return self._notes.lines()
 
     @property
     def tables(self) -> list[Table]:
         """The tables that the last iteration read."""
-        return self._report.tables
+        return self._notes.tables
 
     def _read(self, path: str, reading: Reading) -> Iterator[Example]:
         name = os.path.basename(os.path.abspath(path))
@@ -81,7 +81,7 @@ class Corpus:
         elif path == "-" or not os.path.isfile(path):
             yield from read_file(self._pipe(path), path, name, place, reading)
         elif self._needs_labels and NOT_MESSAGES.match(name):
-            reading.report.skip("files that are not messages", path)
+            reading.notes.skip("files that are not messages", path)
         elif name == "index" and is_index(disk, path):
             yield from read_files(disk, listed_mails(disk, path, reading), reading)
         else:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import IO, Protocol
 
 from despam.corpus.labels import LabelValues, label_of_name
+from despam.corpus.notes import Notes
 from despam.corpus.options import ReadOptions
-from despam.corpus.report import Report
 from despam.errors import CorpusError
 from despam.verdict import Label
 
@@ -48,7 +48,7 @@ class Reading:
 
     options: ReadOptions
     values: LabelValues
-    report: Report
+    notes: Notes
     needs_labels: bool
     given: Label | None
 

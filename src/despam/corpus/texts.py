@@ -48,13 +48,13 @@ def read_texts(
         )
 
     if not place.is_named and reading.needs_labels and not (reading.given or label):
-        reading.report.give_up("text files with no label; name them with --spam or --ham", source)
+        reading.notes.give_up("text files with no label; name them with --spam or --ham", source)
         return ()
     kind = kind or _layout(name, place, reading)
     if kind == "lines":
         return _read_lines(lines, source, label, reading)
     if kind == "text":
-        reading.report.note("read as one message a file (--format lines changes that)", source)
+        reading.notes.add("read as one message a file (--format lines changes that)", source)
         text = read_start(stream, encoding, MAX_MESSAGE).strip()
         return [Example(text, reading.label(place.label_of_one(name), source), source)]
     return _read_unknown(stream, source, place, reading)
@@ -74,7 +74,7 @@ def _layout(name: str, place: Place, reading: Reading) -> str | None:
 def _read_lines(
     lines: Iterable[str], source: str, found: Label | None, reading: Reading
 ) -> Iterator[Example]:
-    reading.report.note("read as a message a line (--format text changes that)", source)
+    reading.notes.add("read as a message a line (--format text changes that)", source)
     for number, line in enumerate(lines, 1):
         if text := line.strip():
             yield Example(text, reading.label(found, source), f"{source}:{number}")
@@ -82,7 +82,7 @@ def _read_lines(
 
 def _read_unknown(stream: Stream, source: str, place: Place, reading: Reading) -> list[Example]:
     if not place.is_named:
-        reading.report.give_up("files in no known format (--format reads them)", source)
+        reading.notes.give_up("files in no known format (--format reads them)", source)
         return []
     if reading.needs_labels:
         raise CorpusError(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from despam.corpus.notes import listed, quoted
 from despam.corpus.options import position_of
 from despam.corpus.reading import Reading
-from despam.corpus.report import listed, quoted
 from despam.corpus.tables.header import (
     LABEL_NAMES,
     SUBJECT_NAMES,

@@ -5,8 +5,8 @@ from itertools import chain, islice
 
 from despam.corpus.example import Example, Row
 from despam.corpus.labels import unknown_label
+from despam.corpus.notes import Table, quoted
 from despam.corpus.reading import Reading
-from despam.corpus.report import Table, quoted
 from despam.corpus.tables.columns import Columns
 from despam.corpus.tables.header import column_names, find_header, headerless_shape
 from despam.corpus.tables.rows import Cells, NumberedRow, Rows, filled, text_of, used_width
@@ -25,7 +25,7 @@ def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -
     if names is None:
         names, header, sample = _split_header(sample, source, reading)
     table = Table(source, names, missing=dict.fromkeys(names, 0), schema=rows.schema)
-    reading.report.tables.append(table)
+    reading.notes.tables.append(table)
     if not sample:
         return
     has_header = header is not None or rows.names is not None
@@ -57,7 +57,7 @@ def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -
             for name, cell in zip(names, cells, strict=False):
                 missing[name] = missing.get(name, 0) + (cell in _EMPTY)
         if not text and reading.needs_labels:
-            reading.report.skip("rows with no text", f"{source}:{number}")
+            reading.notes.skip("rows with no text", f"{source}:{number}")
             continue
         if label_at is not None:
             value = cells[label_at]
@@ -86,7 +86,7 @@ class _Meanings:
         if self._reading.needs_labels:
             for value, label in sorted({(v.strip(), label) for v, label in self.known.items()}):
                 if value.lower() != label:
-                    self._reading.report.note(f"label {quoted(value)} is {label}", self._source)
+                    self._reading.notes.add(f"label {quoted(value)} is {label}", self._source)
 
 
 def _sample(rows: Iterator[NumberedRow], keeps_empty: bool) -> list[NumberedRow]:
@@ -112,7 +112,7 @@ def _split_header(
         names, start = column_names(rows[position]), position + 1
         header = rows[position][: len(names)] if len(names) > 1 else []
     if start > (header is not None):
-        reading.report.skip("the title above the table", source)
+        reading.notes.skip("the title above the table", source)
     return names, header, sample[start:]
 
 
@@ -144,4 +144,4 @@ def _note_columns(columns: Columns, text: int, subject: int | None, label: int |
         remark += f"; --{reading.given} overrides the labels in {quoted(names[label])}"
     elif label is not None and reading.needs_labels:
         remark += f", label from {quoted(names[label])}"
-    reading.report.note(remark, columns.source)
+    reading.notes.add(remark, columns.source)

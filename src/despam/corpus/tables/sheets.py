@@ -16,9 +16,9 @@ from python_calamine import (
 from despam.corpus.archives import Allowance
 from despam.corpus.example import Example
 from despam.corpus.labels import label_of_name
+from despam.corpus.notes import listed, quoted
 from despam.corpus.options import position_of
 from despam.corpus.reading import Reading, Stream
-from despam.corpus.report import listed, quoted
 from despam.corpus.spool import spooled
 from despam.corpus.tables import read_table
 from despam.corpus.tables.header import known_header
@@ -58,7 +58,7 @@ def read_sheets(
             )
             continue
         if len(workbook.sheet_names) > 1:
-            reading.report.note(f"read sheet {quoted(sheet.name)}", source)
+            reading.notes.add(f"read sheet {quoted(sheet.name)}", source)
         yield from read_table(rows, source, found, reading)
 
 

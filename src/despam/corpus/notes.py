@@ -21,7 +21,7 @@ class Table:
         return {key: getattr(self, key) for key in keys}
 
 
-class Report:
+class Notes:
     """Gathers like remarks, so that a thousand files make one line."""
 
     def __init__(self) -> None:
@@ -30,12 +30,12 @@ class Report:
         self.last_unread = ""
         self._remarks: dict[str, tuple[int, str]] = {}
 
-    def note(self, remark: str, source: str) -> None:
+    def add(self, remark: str, source: str) -> None:
         count, first = self._remarks.get(remark, (0, source))
         self._remarks[remark] = count + 1, first
 
     def skip(self, what: str, source: str) -> None:
-        self.note(f"skipped {what}", source)
+        self.add(f"skipped {what}", source)
 
     def give_up(self, what: str, source: str) -> None:
         self.unread += 1
