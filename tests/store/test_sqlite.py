@@ -215,6 +215,16 @@ def test_a_folder_is_not_taken_for_a_store_that_is_out_of_reach(despam, store, t
         assert f"is a folder; try --store {tmp_path}/store.db" in said
 
 
+def test_a_running_process_leaves_alone_a_store_that_a_newer_one_has_converted(store, site):
+    site.learn(text(1), "spam")
+    scores(site)
+    with connected(store) as newer:
+        newer.execute("UPDATE despam SET format_version = format_version + 1")
+    for use in (lambda: scores(site), lambda: site.block("example.org")):
+        with pytest.raises(StoreError, match="upgrade despam"):
+            use()
+
+
 def test_no_lesson_is_acknowledged_into_a_deleted_file(store, site):
     site.learn(text(1), "spam")
     for path in files(store):

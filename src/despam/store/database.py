@@ -93,10 +93,13 @@ class Database(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def _verify(self, database: Transaction, tables: Collection[str], own: str = "despam") -> None:
+    def _verify_tables(self, tables: Collection[str]) -> None:
         if "despam" not in tables:
             raise StoreError(f"{self.location} is not a despam store; name another with --store")
-        [(format_version,)] = database.execute(f"SELECT format_version FROM {own}")
+
+    def _verify_format(self, database: Transaction, table: str = "despam") -> None:
+        """In every transaction, since a newer despam may convert the store while this one runs."""
+        [(format_version,)] = database.execute(f"SELECT format_version FROM {table}")
         refuse_newer(f"the store {self.location}", format_version)
 
 
@@ -104,5 +107,5 @@ def refuse_newer(what: str, format_version: int) -> None:
     if format_version > FORMAT_VERSION:
         raise StoreError(
             f"{what} has format {format_version}, and this despam reads up to {FORMAT_VERSION}; "
-            "upgrade despam"
+            "upgrade despam, and restart it"
         )

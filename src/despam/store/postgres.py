@@ -80,8 +80,9 @@ class PostgresDatabase(Database):
     def _has_tables(self, database: Transaction) -> bool:
         query = "SELECT tablename FROM pg_tables WHERE schemaname = 'despam'"
         if tables := {name for (name,) in database.execute(query)}:
+            self._verify_tables(tables)
             # A role that may not use the schema gets a clear refusal only by its full name.
-            self._verify(database, tables, "despam.despam")
+            self._verify_format(database, "despam.despam")
         return bool(tables)
 
     @contextmanager

@@ -33,6 +33,7 @@ class SqliteDatabase(Database):
             writer = self._connected_writer()
             writer.execute("BEGIN IMMEDIATE")
             with writer:
+                self._verify_format(writer)
                 yield writer
 
     def size(self, database: Transaction) -> int:
@@ -63,7 +64,8 @@ class SqliteDatabase(Database):
 
     def _has_tables(self, connection: sqlite3.Connection) -> bool:
         if tables := {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}:
-            self._verify(connection, tables)
+            self._verify_tables(tables)
+            self._verify_format(connection)
         return bool(tables)
 
     @contextmanager

@@ -39,6 +39,7 @@ class FileDatabase(SqliteDatabase):
             try:
                 reader.execute("BEGIN")
                 with reader:
+                    self._verify_format(reader)
                     yield reader
             finally:
                 if is_live:
