@@ -8,7 +8,6 @@ text. Dask's workers are new for each run, and running before the clock starts. 
 highest peak resident size of any one process, as Linux reports it. It needs 3 GB of scratch space.
 """
 
-import argparse
 import json
 import os
 import re
@@ -25,6 +24,7 @@ import psutil
 import pyarrow.csv
 import pyarrow.parquet
 
+from benchmarks import corpora
 from benchmarks.loopback_cluster import LoopbackCluster
 from despam import SpamFilter, read_corpus
 
@@ -108,8 +108,7 @@ def prepare(folder, data, scale):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = corpora.parser(__doc__)
     parser.add_argument("--scale", type=float, default=1, help="a share of the full sizes")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:

@@ -6,6 +6,8 @@ Needs Debian's spamd, sa-compile, rspamd, redis-server and iproute2. Everything 
 namespace that has only loopback. One server runs at a time, with a worker on each of half the
 cores; one client, the same for all, has the other half. Each server first learns the same mails,
 and is then sent the others. rspamd loads no rules or modules, only its Bayes classifier.
+
+Each of despam's entrances is also timed beside the engine. One mail's time includes connecting.
 """
 
 import asyncio
@@ -14,6 +16,7 @@ import os
 import random
 import re
 import socket
+import statistics
 import subprocess
 import sys
 import time
@@ -28,14 +31,22 @@ import psutil
 import uvloop
 
 from benchmarks import corpora
+from benchmarks.serving_clients import (
+    TOKEN,
+    Client,
+    ask_all,
+    http_request,
+    milter_request,
+    spamd_request,
+)
 from despam import SpamFilter
 from despam.message import parse
 from despam.message.identity import identity
 
-HTTP, SPAMD, CONTROLLER, REDIS = 8725, 8783, 11334, 6379
+HTTP, MILTER, SPAMD, CONTROLLER, REDIS = 8725, 8726, 8783, 11334, 6379
 ISOLATED = "BENCHMARK_ISOLATED"  # The process that has entered its own network namespace.
-TOKEN = "token-of-the-benchmark"
 CLIENTS_A_WORKER, CROWD = 16, 200
+SINGLES = 101  # Mails that are each timed alone.
 RSPAMD = """
 options {{
   filters = "";
@@ -59,13 +70,14 @@ classifier "bayes" {{
 worker "normal" {{ bind_socket = "127.0.0.1:{port}"; count = {workers}; }}
 worker "controller" {{ bind_socket = "127.0.0.1:{controller}"; secure_ip = "127.0.0.1"; }}
 """
-SAYS_SPAM = re.compile(rb'Spam: True|"label":"spam"|"BAYES_SPAM"')
-HAS_VERDICT = re.compile(rb'\r\nSpam: |"label":|"action":')
+SAYS_SPAM = re.compile(rb'Spam: True|"label":"spam"|"BAYES_SPAM"|verdict=spam')
+HAS_VERDICT = re.compile(rb'\r\nSpam: |"label":|"action":|verdict=')
 
 
 class Size(NamedTuple):
     taught: int
     seconds: float
+    usual_load: int
     memory_mails: int
     lessons_a_client: int
 
@@ -78,76 +90,17 @@ class Bench(NamedTuple):
     checked: list
 
 
-def spamd_request(mail):
-    return b"CHECK SPAMC/1.5\r\nContent-length: %d\r\n\r\n%b" % (len(mail), mail)
-
-
-def http_request(path, mail, connection="close"):
-    return (
-        f"POST {path} HTTP/1.1\r\nHost: localhost\r\nConnection: {connection}\r\n"
-        f"Authorization: Bearer {TOKEN}\r\nContent-Type: message/rfc822\r\n"
-        f"Content-Length: {len(mail)}\r\n\r\n"
-    ).encode() + mail
-
-
-class Connection(asyncio.Protocol):
-    """A reply ends at its Content-Length if the server keeps the connection, else at its close."""
-
-    is_open = True
-
-    def connection_made(self, transport):
-        self.transport = transport
-
-    def ask(self, request):
-        self.received, self.reply = b"", asyncio.get_running_loop().create_future()
-        self.transport.write(request)
-        return self.reply
-
-    def data_received(self, data):
-        self.received += data
-        head, blank, body = self.received.partition(b"\r\n\r\n")
-        length = blank and re.search(rb"content-length: (\d+)", head := head.lower())
-        if length and len(body) >= int(length[1]):
-            if b"connection: close" in head:
-                self.is_open = False
-                self.transport.close()
-            self.reply.set_result(self.received)
-
-    def connection_lost(self, _):
-        self.is_open = False
-        if not self.reply.done():
-            self.reply.set_result(self.received)
-
-
-class Client:
-    def __init__(self, port):
-        self.port, self.connection = port, None
-
-    async def ask(self, request):
-        if not (self.connection and self.connection.is_open):
-            loop = asyncio.get_running_loop()
-            _, self.connection = await loop.create_connection(Connection, "127.0.0.1", self.port)
-        return await self.connection.ask(request)
-
-
-async def ask_all(port, requests, clients):
-    """Each client sends its next request when it has its reply. Returns the replies in order."""
-    numbered, replies = enumerate(requests), {}
-
-    async def run(client):
-        for number, request in numbered:
-            replies[number] = await client.ask(request)
-
-    await asyncio.gather(*(run(Client(port)) for _ in range(clients)))
-    return [replies[number] for number in range(len(replies))]
-
-
 def for_seconds(requests, seconds):
     deadline = time.perf_counter() + seconds
     for request in cycle(requests):
         if time.perf_counter() > deadline:
             return
         yield request
+
+
+def require_verdicts(name, replies):
+    if faulty := [reply for reply in replies if not HAS_VERDICT.search(reply)]:
+        sys.exit(f"{name}: {len(faulty)} replies had no verdict, such as {faulty[0][:300]}")
 
 
 def rate(bench, name, port, requests):
@@ -157,8 +110,7 @@ def rate(bench, name, port, requests):
     start = time.perf_counter()
     replies = uvloop.run(ask_all(port, for_seconds(requests, bench.size.seconds), clients))
     found = len(replies) / (time.perf_counter() - start)
-    if faulty := [reply for reply in replies if not HAS_VERDICT.search(reply)]:
-        sys.exit(f"{name}: {len(faulty)} replies had no verdict, such as {faulty[0][:300]}")
+    require_verdicts(name, replies)
     labels = (is_spam for _, is_spam in cycle(bench.checked))
     pairs = zip(replies, labels, strict=False)
     right = np.mean([bool(SAYS_SPAM.search(reply)) == is_spam for reply, is_spam in pairs])
@@ -260,7 +212,8 @@ def measure_rspamd(bench):
 @contextmanager
 def despam(bench, workers):
     command = [sys.executable, "-m", "despam", "serve", "--store", bench.folder / "despam.db"]
-    command += ["--http", HTTP, "--spamd", SPAMD, "--workers", workers, "--token", TOKEN]
+    command += ["--http", HTTP, "--spamd", SPAMD, "--milter", MILTER]
+    command += ["--workers", workers, "--token", TOKEN]
     with running(bench, command, SPAMD) as supervisor:
         uvloop.run(ask_all(SPAMD, [spamd_request(b"")], 1))
         yield [each for each in supervisor.children() if "--multiprocessing-fork" in each.cmdline()]
@@ -272,12 +225,63 @@ def measure_despam(bench, rspamd_rate):
     with despam(bench, len(bench.cores)):
         requests = [spamd_request(mail) for mail, _ in bench.checked]
         through_spamd = rate(bench, "despam, spamd", SPAMD, requests)
+        rate(bench, "despam, milter", MILTER, [milter_request(mail) for mail, _ in bench.checked])
         over_http, requests = http_rates(bench, "despam, HTTP", "/v1/check")
         latencies = [
             uvloop.run(slowest_percent(requests, load / 2, 2 * bench.size.seconds))
             for load in (rspamd_rate, over_http)
         ]
     return through_spamd, over_http, latencies
+
+
+def rates_by_load(bench, seconds_for, messages):
+    """Mails a second: of the median mail alone, of a usual load, and of ten times that."""
+    seconds_for(messages[-bench.size.usual_load :])
+    alone = statistics.median(seconds_for([each]) for each in messages[:SINGLES])
+    loads = (bench.size.usual_load, 10 * bench.size.usual_load)
+    return [1 / alone, *(load / seconds_for(list(islice(cycle(messages), load))) for load in loads)]
+
+
+def engine_rates(bench):
+    def seconds_for(mails):
+        start = time.perf_counter()
+        for mail in mails:
+            site.check(mail)
+        return time.perf_counter() - start
+
+    with SpamFilter(bench.folder / "despam.db") as site:
+        return rates_by_load(bench, seconds_for, [mail for mail, _ in bench.checked])
+
+
+def entrance_rates(bench, name, port, as_request):
+    async def seconds_for(requests):
+        start = time.perf_counter()
+        replies = await ask_all(port, requests, min(CLIENTS_A_WORKER, len(requests)))
+        seconds = time.perf_counter() - start
+        require_verdicts(name, replies)
+        return seconds
+
+    requests = [as_request(mail) for mail, _ in bench.checked]
+    return rates_by_load(bench, lambda some: uvloop.run(seconds_for(some)), requests)
+
+
+def measure_entrances(bench):
+    """One worker, beside `check` on one mail after another in this process."""
+    entrances = {
+        "HTTP": (HTTP, lambda mail: http_request("/v1/check", mail, "keep-alive")),
+        "spamd": (SPAMD, spamd_request),
+        "milter": (MILTER, milter_request),
+    }
+    rates = {"The engine: `check`, one at a time": (engine := engine_rates(bench))}
+    with despam(bench, 1):
+        rates |= {name: entrance_rates(bench, name, *how) for name, how in entrances.items()}
+    usual = bench.size.usual_load
+    print(f"\n| Mails a second | 1 mail | {usual:,} | {10 * usual:,} |\n|---|---|---|---|")
+    for name, found in rates.items():
+        cells = (
+            f"{ours:,.0f} ({ours / own:.2f}x)" for ours, own in zip(found, engine, strict=True)
+        )
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 def measure_memory(bench):
@@ -320,6 +324,7 @@ def measure(bench):
     spamassassin = measure_spamassassin(bench)
     rspamd, rspamd_latency = measure_rspamd(bench)
     through_spamd, over_http, latencies = measure_despam(bench, rspamd)
+    measure_entrances(bench)
     megabytes = " → ".join(f"{each:.0f}" for each in measure_memory(bench))
     requests, failed, lessons, lost = measure_crowd(bench)
 
@@ -350,7 +355,7 @@ def main():
         os.environ[ISOLATED] = str(os.getpid())
         os.execvp("unshare", ["unshare", "--net", *sys.orig_argv])
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    size = Size(100, 1, 2000, 1) if arguments.small else Size(1000, 8, 100_000, 5)
+    size = Size(100, 1, 50, 2000, 1) if arguments.small else Size(1000, 8, 2000, 100_000, 5)
     mails = corpora.mails(arguments.data, "spamassassin-2003")
     random.Random(0).shuffle(mails)
     gc.freeze()  # The client's own pauses would count as the servers' latency.

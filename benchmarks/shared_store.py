@@ -5,7 +5,6 @@
 The nodes, the database (with fsync on) and this client all run on this machine, over loopback.
 """
 
-import argparse
 import json
 import os
 import random
@@ -24,6 +23,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from benchmarks import corpora
 from despam import SpamFilter, read_corpus
 from tests.store.postgres_server import PostgresServer, free_port
 
@@ -138,8 +138,9 @@ def lessons_through_faults(postgres, examples, total):
     def seconds_until_equal():
         start = time.perf_counter()
         while (seconds := time.perf_counter() - start) < 30:
-            if all(node.scores(probes, u) == expected[u] for node in nodes for u in TEACHERS):
-                return f"equal scores within {time.perf_counter() - start:.1f} s"
+            with suppress(HTTPException):  # A node may not yet have seen that the database is back.
+                if all(node.scores(probes, u) == expected[u] for node in nodes for u in TEACHERS):
+                    return f"equal scores within {time.perf_counter() - start:.1f} s"
         return f"UNEQUAL scores after {seconds:.0f} s"
 
     with ExitStack() as stack, ThreadPoolExecutor(CLIENTS) as clients:
@@ -207,8 +208,7 @@ def memory_of_many_users(postgres, examples, users):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser = corpora.parser(__doc__)
     parser.add_argument("--lessons", type=int, default=10_000)
     parser.add_argument("--users", type=int, default=10_000)
     options = parser.parse_args()
