@@ -30,7 +30,7 @@ class MilterConnection(Connection):
         try:
             self._events += self._parser.feed(data)
         except ProtocolError as error:
-            log.warning("milter cut a client off: %s", error)
+            log.warning("milter cut off a client, perhaps one of another protocol: %s", error)
             self._transport.abort()
             return
         if not self._client.is_waiting:
