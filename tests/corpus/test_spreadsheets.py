@@ -49,7 +49,7 @@ def test_a_title_other_columns_and_local_words(tmp_path, encoding, texts, title,
         [title, "", "", ""],
         ["", "", "", ""],
         header.split(","),
-        [7, texts[0], spam, title],
+        [7, texts[0], spam, labels],
         ["", "", "", ""],
         [8, texts[1], ham, ""],
     ]

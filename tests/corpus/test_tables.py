@@ -35,6 +35,8 @@ def pairs(*paths, **options):
         ("a.csv", ',0,1\n0,ham,"{0}"\n1,spam,{1}\n'),
         ("a.csv", ',label,text,label_num\n7,ham,"{0}",0\n8,spam,{1},1\n'),
         ("a.csv", 'No.,sort,words\n1,ham,"{0}"\n2,spam,{1}\n'),
+        ("a.csv", '내용,스팸\n"{0}",FALSE\n{1},TRUE\n'),
+        ("a.csv", '收到的话,垃圾短信\n"{0}",0\n{1},1\n'),
         ("a.csv", 'X,y\n"{0}",0\n{1},1\n'),
         ("a.csv", 'text,spam\n"{0}",N\n{1},y\n'),
         ("a.csv", 'Messages,,\nid,sort,words\n7,ham,"{0}"\n8,spam,{1}\n'),
@@ -138,6 +140,28 @@ def test_options_settle_columns_and_labels(write):
         pairs(path, **options)
     with pytest.raises(CorpusError, match="unknown label 'Y'"):
         pairs(write("b.csv", "label,text\nN,win it\nY,hi you\n"), spam_labels=["N"])
+
+
+@pytest.mark.parametrize("name", ["is_ham", "Not spam", "是否正常", "정상 여부"])
+def test_a_column_that_marks_ham_is_never_read_reversed(write, name):
+    path = write("a.csv", f"text,{name}\nwin it,0\nhi you,1\n")
+    with pytest.raises(CorpusError, match="'1' may mean ham"):
+        pairs(path, label_column=name)
+    options = {"label_column": name, "spam_labels": ["0"], "ham_labels": ["1"]}
+    assert pairs(path, **options) == [("win it", "spam"), ("hi you", "ham")]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("sms", "win it all now", "spam"), ("sms", "see you at six", "ham")],
+        [("短信", "恭喜您获得一等奖"), ("短信", "今晚六点一起吃饭")],
+        [("张三", "今晚六点一起吃饭吧"), ("李四", "恭喜您获得本月一等奖，请点击领取")],
+    ],
+)
+def test_a_first_message_is_not_taken_for_a_header(write, rows):
+    path = write("a.csv", "\n".join(map(",".join, rows)))
+    assert [example.message for example in read_messages(path)] == [row[1] for row in rows]
 
 
 def test_messages_need_no_labels(write):

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from despam.corpus.notes import listed, quoted
 from despam.corpus.options import position_of
 from despam.corpus.reading import Reading
-from despam.corpus.tables.header import (
+from despam.corpus.tables.names import (
+    HAM_NAMES,
     LABEL_NAMES,
     SUBJECT_NAMES,
     TEXT_NAMES,
@@ -37,7 +38,7 @@ class Columns:
         is_needed = reading.needs_labels and not reading.given
         if wanted := reading.options.label_column:
             if is_needed:
-                return self._given(wanted, "--label-column")
+                return self._not_reversed(self._given(wanted, "--label-column"))
             return position_of(wanted, self.names)
         named = self._named(LABEL_NAMES)
         valued = [c for c in range(len(self.names)) if self._mostly(c, labels.get)]
@@ -108,6 +109,18 @@ class Columns:
                 f"{self.source} has no column {quoted(wanted)}; "
                 f"give {option} one of {listed(self.names)}"
             )
+        return column
+
+    def _not_reversed(self, column: int) -> int:
+        """Under "is_ham", 1 must not be taken for spam as it is elsewhere."""
+        name, labels = self.names[column], self.reading.values
+        if HAM_NAMES.fullmatch(plain_name(name)) and not self.reading.options.spam_labels:
+            for value in self._values(column):
+                if labels.in_label_column(value) == "spam" and not labels.is_word(value):
+                    raise CorpusError(
+                        f"{self.source}: under {quoted(name)}, {quoted(value)} may mean ham; "
+                        "give the two values with --spam-label and --ham-label"
+                    )
         return column
 
     def _named(self, pattern: re.Pattern[str]) -> list[int]:

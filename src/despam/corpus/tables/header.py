@@ -3,66 +3,35 @@
 import re
 from collections.abc import Sequence
 
-from despam.corpus.labels import KIND_OF_MESSAGE, folded
 from despam.corpus.reading import Reading
+from despam.corpus.tables.names import KNOWN_NAMES, LABEL_NAMES, plain_name
 from despam.corpus.tables.rows import Cells, filled, filled_column, mostly, text_of, used_width
 
-# Column names, as `plain_name` spells them. An earlier pattern beats a later one.
-TEXT_NAMES = (
-    re.compile(
-        "(?:e?mail|sms|message|msg|comment)?(?:texts?|body|content|messages?|msg)|sms|comments?"
-        "|teks|pesan|texte|texto|testo|mensaje|mensagem|nachricht|inhalt|текст|сообщение"
-        f"|(?:sms|{KIND_OF_MESSAGE})*(?:内容|內容|文本|正文|原文|本文|내용|본문|원문|텍스트)"
-        "|短信|消息|评论|簡訊|訊息|(?:문자)?(?:메시지|메세지)|문자|댓글|メッセージ"
-    ),
-    re.compile("v2|e?mails?|tweet|sentence|html"),
-)
-SUBJECT_NAMES = re.compile(
-    f"(?:e?mail)?subject|betreff|(?:{KIND_OF_MESSAGE})?(?:主题|主旨|件名|제목)"
-)
-LABEL_NAMES = re.compile(
-    "(?:spam|class)?labels?(?:num)?|class|(?:is)?spam|spamham|hamspam|target|метка"
-    "|标签|標籤|类别|類別|分类|分類|ラベル|라벨|레이블|분류"
-    f"|是否[为為是]?(?:垃圾|诈骗|詐騙)(?:{KIND_OF_MESSAGE})?|(?:스팸|스미싱|피싱)(?:여부|유무)"
-)
-# These columns hold labels in some tables and something else in others.
-VAGUE_LABEL_NAMES = re.compile(
-    "v1|y|(?:e?mail|sms|message)?type|category|kategorie?|verdict|classification|etiqueta"
-    "|类型|類型|标注|標註|判定|구분|유형|판정"
-)
-
-_KNOWN_NAMES = (*TEXT_NAMES, SUBJECT_NAMES, LABEL_NAMES, VAGUE_LABEL_NAMES)
 _MAX_TITLE_ROWS = 20
-_NAME = re.compile(r"(?=.{0,40}$)[^\W\d][\w/#()-]*+(?:[ .:]++[\w/#()-]++)?[?.]?")
+# A word or two. In a script without spaces, eight characters in a row are rather a sentence.
+_NAME = re.compile(
+    r"(?=.{0,40}$)(?!.*[\u3040-\ud7a3]{8})[^\W\d][\w/#()-]*+(?:[ .:]++[\w/#()-]++)?[?.]?"
+)
 _UNNAMED = re.compile(r"(?:Unnamed: \d+)?")
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"[\W_]+", "", folded(name[:100]))
 
 
 def known_header(rows: Sequence[Cells], reading: Reading) -> int | None:
     """The row above the data that has the most well-known names, or names that the user gave."""
-    options = reading.options
-    given = {plain_name(str(name)) for name in (options.text_column, options.label_column) if name}
     best, most, widest = None, 0, 0
     for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
-        names = list(map(plain_name, filled(row)))
-        known = sum(
-            (name in given and not name.isdigit()) or any(p.fullmatch(name) for p in _KNOWN_NAMES)
-            for name in names
-        )
-        if known < 2 and len(names) > 1 and _labels_in(row, rows[position + 1 :], reading):
-            # "spam" is both a label and a column's name.
-            if "spam" in names or not position or len(filled(rows[position - 1])) > 1:
+        width, known = len(filled(row)), _count_known(row, rows, reading)
+        labels = _labels_in(row, rows[position + 1 :], reading) if known or width > 1 else []
+        says_spam = any(map(_may_be_name, labels))
+        if known < 2 and width > 1 and labels:
+            if says_spam or not position or len(filled(rows[position - 1])) > 1:
                 break
             continue
         # In a list of texts, "message" is a header at the top or under a title, and else a text.
-        is_text = len(names) == 1 and (position > 2 or names == ["spam"])
+        is_text = width == 1 and (position > 2 or says_spam)
         is_header = known > 1 or (known and not is_text and not _is_title(row, rows))
         # Of a header of two rows, the lower names more columns.
-        if is_header and (known > most or (known == most > 1 and len(names) > widest)):
-            best, most, widest = position, known, len(names)
+        if is_header and (known > most or (known == most > 1 and width > widest)):
+            best, most, widest = position, known, width
         elif widest > 1:
             break
     return best
@@ -80,6 +49,24 @@ def find_header(rows: Sequence[Cells], reading: Reading) -> int | None:
                 position if is_numbering or _are_names(row, rows[position + 1 :], reading) else None
             )
     return None
+
+
+def _count_known(row: Cells, rows: Sequence[Cells], reading: Reading) -> int:
+    options = reading.options
+    given = {plain_name(str(name)) for name in (options.text_column, options.label_column) if name}
+    known = 0
+    for column, text in enumerate(map(text_of, row)):
+        name = plain_name(text)
+        if (name in given and not name.isdigit()) or KNOWN_NAMES.fullmatch(name):
+            # "SMS" is no name where it is a common value of its column.
+            values = filled_column([r for r in rows if r != row and used_width(r) > 1], column)
+            known += _may_be_name(text) or values.count(text.strip()) <= len(values) // 5
+    return known
+
+
+def _may_be_name(label: str) -> bool:
+    """The word "spam" is a label, but also the name of a column of 0 and 1."""
+    return bool(LABEL_NAMES.fullmatch(plain_name(label)))
 
 
 def _is_title(row: Cells, rows: Sequence[Cells]) -> bool:
@@ -103,7 +90,7 @@ def _labels_in(row: Cells, below: Sequence[Cells], reading: Reading) -> list[str
 def _are_names(row: Cells, below: Sequence[Cells], reading: Reading) -> bool:
     if not below or not all(map(_NAME.fullmatch, filled(row))):
         return False
-    if any(plain_name(label) != "spam" for label in _labels_in(row, below, reading)):
+    if not all(map(_may_be_name, _labels_in(row, below, reading))):
         return False
     for column, cell in enumerate(row):
         values, name = filled_column(below, column), text_of(cell).strip()
