@@ -165,8 +165,9 @@ def test_a_first_message_is_not_taken_for_a_header(write, rows):
 
 
 def test_messages_need_no_labels(write):
-    path = write("a.csv", "label,text\n2,hi you\n,\nspam,\n")
-    assert [tuple(example) for example in read_messages(path)] == [("hi you", None), ("", "spam")]
+    corpus = read_messages(write("a.csv", "label,text\n2,hi you\n,\nspam,\n"))
+    assert list(map(tuple, corpus)) == [("hi you", None), ("", "spam")]
+    assert "a.csv:4: no text in the row" in corpus.notes()
 
 
 def test_a_first_row_that_may_be_a_message_is_one_unless_an_option_names_it(write):

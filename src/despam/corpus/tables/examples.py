@@ -56,9 +56,11 @@ def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -
         if "" in cells or (rows.names and None in cells):
             for name, cell in zip(names, cells, strict=False):
                 missing[name] = missing.get(name, 0) + (cell in _EMPTY)
-        if not text and reading.needs_labels:
-            reading.notes.skip("rows with no text", f"{source}:{number}")
-            continue
+        if not text:
+            if reading.needs_labels:
+                reading.notes.skip("rows with no text", f"{source}:{number}")
+                continue
+            reading.notes.add("no text in the row", f"{source}:{number}")
         if label_at is not None:
             value = cells[label_at]
             value = value if type(value) is str else text_of(value)
