@@ -115,23 +115,21 @@ def test_forgetting_leaves_no_copy_in_the_file_or_its_log(store, site):
     assert [trace for trace in traces if trace in held] == []
 
 
-def test_only_a_forget_that_erases_something_rewrites_the_file(store, site):
-    def rewrites():
-        with connected(store) as connection:
-            return connection.execute("PRAGMA schema_version").fetchone()[0]
+def test_repeating_an_interrupted_forget_finishes_it(store, site, monkeypatch):
+    secret = mail(1, 50) + b"\nwinter-apricot-7731"
+    site.learn_many([(secret, "ham"), *examples(range(2, 6))])
+    [kept] = [each.id for each in site.examples() if "apricot" in each.message.text]
+    with monkeypatch.context() as interrupted:
+        interrupted.setattr(site.store.database, "scrub", lambda: None)
+        assert site.forget(secret)
 
-    site.learn_many(examples(range(4)))
-    site.for_user("ann").block("example.org")
-    before = rewrites()
-    for erases, forget, what in [
-        (0, site.forget, text(9)),
-        (0, site.forget_user, "nobody"),
-        (1, site.forget, text(1)),
-        (0, site.forget, text(1)),
-        (1, site.forget_user, "ann"),
-    ]:
-        forget(what)
-        assert rewrites() == (before := before + erases)
+    def holds_it():
+        return any(bytes.fromhex(kept) in path.read_bytes() for path in files(store))
+
+    assert holds_it()
+    with SpamFilter() as again:
+        assert not again.forget(secret)
+    assert not holds_it()
 
 
 @pytest.mark.parametrize(("folder_mode", "owner"), [(0o700, 65534), (0o777, 0)])

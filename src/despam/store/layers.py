@@ -8,7 +8,7 @@ from despam.store.database import Database, Transaction
 from despam.store.names import SITE
 from despam.store.revisions import NOTHING, Known, caught_up
 
-MAX_BYTES_IN_MEMORY = 200_000_000
+MAX_BYTES_IN_MEMORY = 140_000_000
 
 _BYTES_PER_LAYER, _BYTES_PER_RULE = 2000, 200
 

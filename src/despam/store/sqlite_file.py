@@ -25,7 +25,6 @@ class FileDatabase(SqliteDatabase):
         self.location = str(self._path)
         self._readers = Pool[sqlite3.Connection]()
         self._inode = 0
-        self._has_deleted = False  # Since the last scrub.
 
     @contextmanager
     def reading(self, is_urgent: bool = False) -> Iterator[Transaction | None]:
@@ -48,41 +47,22 @@ class FileDatabase(SqliteDatabase):
                     reader.close()
 
     def scrub(self) -> None:
-        with self._write_lock:
-            if self._has_deleted:
-                self._rewrite()
-                self._has_deleted = False
-            with self._clear_errors():
-                is_empty = _empty_log(self._connected_writer())
-        if not is_empty:
-            raise StoreUnavailableError(
-                f"that is done, but another process is reading {self.location}, "
-                "so a copy may remain in its log until this is run again"
-            )
+        """Even if nothing was just erased, so that repeating a command finishes a failed one."""
+        try:
+            with self._write_lock, self._clear_errors():
+                writer = self._connected_writer()
+                # secure_delete misses the copies that rows leave when they move between pages.
+                writer.execute("VACUUM")
+                if not _empty_log(writer):
+                    raise StoreUnavailableError(f"another process is reading {self.location}")
+        except StoreError as error:
+            raise type(error)(
+                f"that is done, but a copy may remain in the file until it is run again: {error}"
+            ) from error
 
     def close(self) -> None:
         self._readers.close()
         super().close()
-
-    def _rewrite(self) -> None:
-        """secure_delete misses the copies that rows leave when they move between pages."""
-        try:
-            with self._clear_errors():
-                self._connected_writer().execute("VACUUM")
-        except StoreError as error:
-            raise type(error)(
-                f"that is done, but a copy may remain until something else is forgotten: {error}"
-            ) from error
-
-    def _prepared(self, writer: sqlite3.Connection) -> sqlite3.Connection:
-        super()._prepared(writer)
-        writer.create_function("note_deletion", 0, lambda: setattr(self, "_has_deleted", True))
-        for table in ("examples", "layers"):  # These triggers are the connection's, not the file's.
-            writer.execute(
-                f"CREATE TEMP TRIGGER on_{table} AFTER DELETE ON {table} "
-                "BEGIN SELECT note_deletion(); END"
-            )
-        return writer
 
     def _open_reader(self) -> tuple[sqlite3.Connection | None, bool]:
         """A connection, if there is a store, and whether it will see later writes."""
