@@ -1,6 +1,8 @@
 """Starts the `despam` command."""
 
 import gc
+import io
+import sys
 
 
 def run() -> None:
@@ -9,6 +11,9 @@ def run() -> None:
     gc.set_threshold(100_000)
     from despam.cli import main
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Windows gives a pipe or a file a code page that lacks most of the world's letters.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     try:
         main(prog_name="despam")
     finally:

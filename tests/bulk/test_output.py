@@ -5,6 +5,7 @@ import sys
 from decimal import Decimal
 from pathlib import Path
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -221,3 +222,18 @@ def test_a_damaged_part_leaves_no_data_set(despam, write_data_set):
     Path("set/day=1/1.parquet").write_bytes(b"PAR1\x15 cut short")
     assert "1.parquet is damaged" in despam("check", "set", "-o", "out/", code=2).stderr
     assert not list(Path().glob("*out*"))
+
+
+@pytest.mark.parametrize("saved_as", ["utf-8", "utf-8-sig", "gb18030", "xlsx"])
+def test_a_spreadsheet_comes_back_as_excel_can_read_it(despam, saved_as):
+    rows = [["内容"], *[["恭喜您获得一等奖，请点击链接领取您的奖品"]] * 3]
+    if saved_as == "xlsx":
+        book = openpyxl.Workbook()
+        for row in rows:
+            book.active.append(row)
+        book.save(path := "in.xlsx")
+    else:
+        Path(path := "in.csv").write_text("".join(f"{cell}\n" for [cell] in rows), saved_as)
+    despam("check", path, "-o", "out.csv")
+    mark = "" if saved_as == "utf-8" else "\ufeff"
+    assert Path("out.csv").read_text("utf-8").startswith(f"{mark}内容,source")

@@ -125,3 +125,10 @@ def test_checking_one_mail_imports_nothing_heavy(tmp_path):
     imported = set(re.findall(r"\| +(\w+)", log))
     assert "numpy" in imported
     assert not imported & {"chardet", "psycopg", "rich", "sklearn", "torch", "turbohtml"}
+
+
+@pytest.mark.parametrize("options", [[], ["--json", "--explain"]])
+def test_a_pipe_gets_utf_8_whatever_the_code_page(monkeypatch, options):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = [sys.executable, "-m", "despam", "check", "--text", "代开发票", *options]
+    assert "代开发票" in subprocess.run(command, capture_output=True, check=True).stdout.decode()

@@ -1,5 +1,6 @@
 """The formats of --output. Workers render batches, and one writer joins them."""
 
+import codecs
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
@@ -46,7 +47,9 @@ class JsonLines(Format):
 class Csv(Format):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
-        self.header = _csv([_csv_cells(layout.names)])
+        # Excel needs the mark to read UTF-8, but many programs take it for part of the first name.
+        mark = codecs.BOM_UTF8 if layout.is_for_spreadsheet else b""
+        self.header = mark + _csv([_csv_cells(layout.names)])
 
     def render(self, judged: Judged) -> bytes:
         layout, rows = self.layout, len(judged.verdicts)

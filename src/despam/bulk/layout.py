@@ -15,6 +15,7 @@ class Layout(NamedTuple):
     own: list[str]
     fields: dict[str, str]  # The name of the column for each of the verdict's fields.
     schema: Any = None  # The types of the own columns, if they come from Parquet.
+    is_for_spreadsheet: bool = False
 
     @classmethod
     def of(

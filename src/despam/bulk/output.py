@@ -65,7 +65,8 @@ def write_file(
         elif corpus.tables:
             names, schema = corpus.tables[0].columns, corpus.tables[0].schema
         layout = Layout.of(names, schema, verdict_fields(workers.judge, explain), taken)
-        form = kind(layout)
+        is_for_spreadsheet = any(table.is_from_spreadsheet for table in corpus.tables)
+        form = kind(layout._replace(is_for_spreadsheet=is_for_spreadsheet))
         admitted = (layout.admit(batch, form.may_grow) for batch in batches)
         work = partial(check_batch, form.render, explain)
         with form.writer(draft) as write, closing(workers.map(work, admitted)) as results:

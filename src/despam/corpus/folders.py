@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator
 
+from despam.corpus.formats import HEAD
 from despam.corpus.index import find_index, listed_mails
 from despam.corpus.labels import label_of_name
 from despam.corpus.limits import MAX_FOLDER_DEPTH
@@ -29,6 +30,7 @@ _DISCARDED = re.compile(
 )
 _FLAGGED_DISCARDED = re.compile(r"[:;!]2,[A-Z]*[DT]")
 _MENTIONS_SPAM = re.compile("spam|junk|bulk|quarant|sirable|deseado", re.IGNORECASE)
+_TO_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)  # Only Windows has the latter.
 
 
 class Disk:
@@ -54,7 +56,14 @@ class Disk:
         return path if os.path.isfile(path) else None
 
     def open(self, path: str) -> Stream:
-        return io.FileIO(path)
+        """Most mails are small, and a file object costs more than reading one does."""
+        descriptor = os.open(path, _TO_READ)
+        try:
+            start = os.read(descriptor, HEAD)
+            is_whole = not os.read(descriptor, 1)
+        finally:
+            os.close(descriptor)
+        return io.BytesIO(start) if is_whole else io.FileIO(path)
 
 
 def walk(

@@ -14,6 +14,7 @@ class Table:
     rows: int = 0
     missing: dict[str, int] = field(default_factory=dict)
     schema: Any = None  # A Parquet file's pyarrow.Schema.
+    is_from_spreadsheet: bool = field(default=False, compare=False)
     text_column: str | None = field(default=None, compare=False)
 
     def as_dict(self) -> dict[str, Any]:

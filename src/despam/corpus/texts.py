@@ -1,5 +1,6 @@
 """Reads what is neither mail nor an archive: a table, a text a line, or one text."""
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator
 
@@ -43,9 +44,9 @@ def read_texts(
     if kind == "fasttext" or (kind is None and _FASTTEXT.match(start)):
         return read_table(fasttext_rows(lines), source, label, reading)
     if kind not in ("text", "lines") and (delimiter := find_delimiter(start, kind, place, reading)):
-        return read_table(
-            delimited_rows(lines, delimiter, start, source, reading), source, label, reading
-        )
+        rows = delimited_rows(lines, delimiter, start, source, reading)
+        rows.is_from_spreadsheet = codecs.lookup(encoding).name != "utf-8"
+        return read_table(rows, source, label, reading)
 
     if not place.is_named and reading.needs_labels and not (reading.given or label):
         reading.notes.give_up("text files with no label; name them with --spam or --ham", source)

@@ -25,6 +25,7 @@ def read_table(rows: Rows, source: str, found: Label | None, reading: Reading) -
     if names is None:
         names, header, sample = _split_header(sample, source, reading)
     table = Table(source, names, missing=dict.fromkeys(names, 0), schema=rows.schema)
+    table.is_from_spreadsheet = rows.is_from_spreadsheet
     reading.notes.tables.append(table)
     if not sample:
         return

@@ -17,6 +17,7 @@ class Rows:
     delimiter: str = ","  # What stood between the parts of a text that spills over its column.
     has_padding: bool = True  # Whether an empty row is mere layout, or a record.
     schema: Any = None
+    is_from_spreadsheet: bool = False
 
 
 def text_of(cell: object) -> str:

@@ -51,7 +51,7 @@ def read_sheets(
                 f"{source} cannot be opened as a spreadsheet ({error}); save it as XLSX or CSV"
             ) from error
     for sheet in sheets:
-        rows = Rows(_numbered_rows(sheet))
+        rows = Rows(_numbered_rows(sheet), is_from_spreadsheet=True)
         if len(sheets) > 1:
             yield from read_table(
                 rows, f"{source}/{sheet.name}", label_of_name(sheet.name), reading
