@@ -75,8 +75,8 @@ def test_with_too_little_mail_it_moves_only_what_it_is_sure_of(despam, servers):
         spam_filter.learn_many((mail(kind), kind) for kind in ("spam", "ham") * 100)
         # Ever more of a wanted mail's words, so that the scores run from high to low.
         ham_text = mail("ham").split(b"\n\n")[1]
-        inbox = [mail("spam") + ham_text[:length] for length in range(0, 300, 20)]
-        inbox += [mail("spam", text=ham_text.decode()[:length]) for length in range(9, 300, 20)]
+        inbox = [mail("spam") + ham_text[:length] for length in range(0, 300, 6)]
+        inbox += [mail("spam", text=ham_text.decode()[:length]) for length in range(9, 300, 6)]
         verdicts = dict(zip(inbox, spam_filter.check_many(inbox), strict=True))
     mailbox.fill("INBOX", inbox)
     assert "too little" in despam("imap", mailbox.url, "--once").stderr
@@ -119,7 +119,8 @@ def test_a_dry_run_changes_nothing_and_foretells_the_real_run(despam, mailbox, s
         dry = despam("imap", relay.url, "--dry-run", "--json")
         sent = {b" ".join(line.split()[1:3]).removeprefix(b"UID ") for line in relay.commands}
         verbs = {command.split()[0] for command in sent if command}
-        assert verbs <= set(b"CAPABILITY AUTHENTICATE LIST EXAMINE SEARCH FETCH NOOP".split())
+        harmless = b"CAPABILITY AUTHENTICATE LIST STATUS EXAMINE SEARCH FETCH NOOP"
+        assert verbs <= set(harmless.split())
         assert taught() == (0, 1)
         assert not list(store_path.parent.glob("imap-*"))
         real = despam("imap", relay.url, "--once", "--json")

@@ -4,10 +4,11 @@ Each step is safe to repeat, and a cursor moves only past mail that has been dea
 """
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from despam.groups import in_groups
 from despam.imap.bar import should_move
 from despam.imap.feedback import learn_from_inbox, learn_from_junk
 from despam.imap.folders import Folders
@@ -16,11 +17,12 @@ from despam.imap.moves import Mover, entry_for
 from despam.imap.output import Output
 from despam.imap.pupil import Pupil
 from despam.imap.session import INBOX, Folder, Session, in_batches
-from despam.imap.state import State
+from despam.imap.state import Entry, State
 from despam.imap.study import Study
 
 _UNTOUCHED = "UNSEEN UNANSWERED UNFLAGGED"
 _MOST_OLD_JUNK = 10_000  # It is noted, so that it is recognised if the user takes it out.
+_MAILS_BETWEEN_MOVES = 2500  # Each move makes the server open both folders anew.
 _RETRY_SECONDS = 300
 _STUDY_AGAIN_SECONDS = 7 * 24 * 3600
 
@@ -35,11 +37,10 @@ class Cleaner:
     output: Output
     _next_retry: dict[str, float] = field(default_factory=dict)
 
-    def make_pass(self) -> Folder:
-        """Returns the inbox as it was dealt with."""
+    def make_pass(self, inbox: Folder) -> None:
+        """Junk is looked at after the inbox, so a correction made before a mail came counts."""
         self.mover.recover()
-        # The inbox first, so that any correction made before a mail came counts in its verdict.
-        inbox, junk = self.session.look(INBOX), self._look_at_junk()
+        junk = self._look_at_junk()
         if self.state.fact("studied") is None:
             self._study(junk)
         if junk:
@@ -48,8 +49,7 @@ class Cleaner:
         if is_stale and self.state.fact("bar") is not None:
             self._study(junk)
         old, new = self._due(inbox, _UNTOUCHED)
-        self._sweep(inbox, old + new, partial(self._file, inbox, junk, set(new)))
-        return inbox
+        self._sweep(inbox, old + new, partial(self._find_spam, junk, set(new)))
 
     def undo(self) -> int:
         """Returns how many of the last run's moves were still in Junk, and were put back."""
@@ -93,17 +93,15 @@ class Cleaner:
         uids, arrived = old[-_MOST_OLD_JUNK:] + new, set(new)
         noted = self.state.noted_in_junk(uids[0]) if uids else set()
 
-        def note(mails: list[Mail]) -> Collection[int]:
+        def note(mails: list[Mail]) -> list[Entry]:
             learn_from_junk([mail for mail in mails if mail.uid in arrived], self.state, self.pupil)
             for mail in mails:
                 self.state.note_in_junk(mail.delivery, mail.uid)
-            return ()
+            return []
 
         self._sweep(junk, [uid for uid in uids if uid not in noted], note)
 
-    def _file(
-        self, inbox: Folder, junk: Folder | None, arrived: set[int], mails: list[Mail]
-    ) -> Collection[int]:
+    def _find_spam(self, junk: Folder | None, arrived: set[int], mails: list[Mail]) -> list[Entry]:
         from_junk = partial(learn_from_inbox, self.session, junk, self.state, self.pupil)
         from_junk([mail for mail in mails if mail.uid in arrived], may_be_under_way=True)
         unread = [mail for mail in mails if "\\seen" not in mail.flags and not mail.was_moved]
@@ -111,14 +109,18 @@ class Cleaner:
         bar = self.state.fact("bar")
         spam = [mail for mail in unread if should_move(verdicts[mail.uid], bar)]
         from_junk([mail for mail in spam if mail.uid not in arrived], may_be_under_way=False)
+        return [entry_for(mail, verdicts[mail.uid].probability) for mail in spam]
+
+    def _file(self, inbox: Folder, spam: list[Entry]) -> set[int]:
+        """Returns the UIDs of those that the server refused to move."""
         # The user may have opened it since it was downloaded.
-        untouched = self.session.among(inbox, [mail.uid for mail in spam], _UNTOUCHED)
+        untouched = self.session.among(inbox, [entry.uid for entry in spam], _UNTOUCHED)
         entries = [
-            entry_for(mail, verdicts[mail.uid].probability)
-            for mail in spam
-            if mail.uid in untouched and not self.state.is_kept(mail.delivery)
+            entry
+            for entry in spam
+            if entry.uid in untouched and not self.state.is_kept(entry.delivery)
         ]
-        return self.mover.move(inbox, entries, junk.name if junk else "Junk")
+        return self.mover.move(inbox, entries, self.folders.junk or "Junk")
 
     def _due(self, folder: Folder, criteria_if_old: str) -> tuple[list[int], list[int]]:
         """UIDs to deal with: of mail that was there when despam first looked, and of the rest."""
@@ -133,14 +135,20 @@ class Cleaner:
         return old, uids[len(old) :]
 
     def _sweep(
-        self, folder: Folder, uids: list[int], handle: Callable[[list[Mail]], Collection[int]]
+        self, folder: Folder, uids: list[int], handle: Callable[[list[Mail]], list[Entry]]
     ) -> None:
-        """`handle` returns the UIDs that it could not finish with."""
-        for some in in_batches(uids):
-            mails = list(self.session.download(folder, some))
-            unsent = self.session.among(folder, set(some) - {mail.uid for mail in mails})
-            self.state.postpone(folder, [*unsent, *handle(mails)], tried=some)
-            self.state.advance(folder, some[-1] + 1)
+        """`handle` returns those of the mails that are to go to Junk."""
+        for stretch in in_groups(uids, _MAILS_BETWEEN_MOVES):
+            spam: list[Entry] = []
+            unfinished: set[int] = set()
+            for some in in_batches(stretch):
+                mails = list(self.session.download(folder, some))
+                unfinished |= self.session.among(folder, set(some) - {mail.uid for mail in mails})
+                spam += handle(mails)
+            for entries in in_batches(spam):
+                unfinished |= self._file(folder, entries)
+            self.state.postpone(folder, unfinished, tried=stretch)
+            self.state.advance(folder, stretch[-1] + 1)
             self.state.commit()
         self.state.advance(folder, folder.next_uid)
         self.state.commit()

@@ -64,10 +64,13 @@ class Mover:
 
     def _settle(self, route: _Route, entries: Sequence[Entry], copies: dict[int, int]) -> set[int]:
         session, state, source = self._session, self._state, route.source
-        is_renumbered = session.look(source.name).validity != source.validity
-        left = set() if is_renumbered else session.among(source, [each.uid for each in entries])
+        left: set[int] = set()
+        is_renumbered = False
+        if route.by_copy or any(each.uid not in copies for each in entries):
+            is_renumbered = session.look(source.name).validity != source.validity
+            left = left if is_renumbered else session.among(source, [each.uid for each in entries])
         is_undo = route.target.name == INBOX
-        target = session.look(route.target.name, to_write=True)
+        target = session.look(route.target.name)
         if target.validity != route.target.validity:
             copies = {}
         untold = [each for each in entries if each.uid not in copies]

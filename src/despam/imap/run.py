@@ -12,7 +12,7 @@ from despam.imap.folders import find_folders
 from despam.imap.moves import Mover
 from despam.imap.output import Output
 from despam.imap.pupil import Pupil
-from despam.imap.session import Session
+from despam.imap.session import INBOX, Session
 from despam.imap.sign_in import INTERRUPTIONS, sign_in
 from despam.imap.state import State
 from despam.imap.state_file import open_state_file, state_path
@@ -78,6 +78,7 @@ class _Run:
 
     def _work(self, session: Session) -> None:
         settings, output = self._settings, self._output
+        inbox = session.look(INBOX)  # After a LIST, Dovecot would take time by the inbox's size.
         may_create = not (settings.dry_run or settings.undo)
         folders = find_folders(session.client, settings.junk, settings.archives, may_create)
         mover = Mover(session, self._state, output, self._number, settings.dry_run)
@@ -86,13 +87,14 @@ class _Run:
             if not cleaner.undo():
                 output.say("Nothing was put back.")
             return
-        inbox = cleaner.make_pass()
+        cleaner.make_pass(inbox)
         if settings.watches:
             output.say(f"Watching {self._account}; spam goes to {folders.junk}.")
         while settings.watches:
             self._failures = 0
             session.wait_for_mail(inbox, settings.interval)
-            inbox = cleaner.make_pass()
+            inbox = session.look(INBOX)
+            cleaner.make_pass(inbox)
 
     def _pause_after(self, error: Exception) -> None:
         host, port = self._account.host, self._account.port

@@ -5,9 +5,9 @@ its UIDs came from, and is interrupted if the server has renumbered that folder 
 """
 
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from imapclient.exceptions import IMAPClientAbortError, IMAPClientError
 
@@ -17,6 +17,7 @@ from despam.imap.mail import MOVED, Mail
 from despam.imap.sign_in import INTERRUPTIONS, hang_up
 
 INBOX = "INBOX"
+T = TypeVar("T")
 
 _MAILS_AT_ONCE = 500  # Their UIDs fit in a command of 8 KB, as RFC 7162 advises.
 _SEARCHED_AT_ONCE = 50_000  # imaplib refuses a line of more than a megabyte.
@@ -30,8 +31,8 @@ class Folder(NamedTuple):
     next_uid: int
 
 
-def in_batches(uids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return in_groups(uids, _MAILS_AT_ONCE)
+def in_batches(items: Iterable[T]) -> Iterator[list[T]]:
+    return in_groups(items, _MAILS_AT_ONCE)
 
 
 class Session:
@@ -45,16 +46,12 @@ class Session:
     def close(self) -> None:
         hang_up(self.client)
 
-    def look(self, name: str, to_write: bool = False) -> Folder:
-        self._opened = None
-        facts = self.client.select_folder(name, readonly=not to_write)
-        next_uid = facts.get(b"UIDNEXT") or self.client.folder_status(name)[b"UIDNEXT"]
-        allowed = {flag.decode("latin-1") for flag in facts.get(b"PERMANENTFLAGS", ())}
-        self._is_writable, self._takes_keyword = to_write, bool(allowed & {"\\*", MOVED})
-        self._has_keyword = MOVED.encode() in facts.get(b"FLAGS", ())
-        self._size = facts[b"EXISTS"]
-        self._opened = Folder(name, facts[b"UIDVALIDITY"], next_uid)
-        return self._opened
+    def look(self, name: str) -> Folder:
+        if self._opened and self._opened.name == name:  # STATUS may be stale here (RFC 3501).
+            return self._select(name)
+        # This leaves the open folder open.
+        facts = self.client.folder_status(name, ["UIDVALIDITY", "UIDNEXT"])
+        return Folder(name, facts[b"UIDVALIDITY"], facts[b"UIDNEXT"])
 
     def search(self, folder: Folder, criteria: str = "", first_uid: int = 1) -> list[int]:
         """The mail that was there at the folder's moment, oldest first."""
@@ -147,15 +144,26 @@ class Session:
     def wait_for_mail(self, known: Folder, seconds: float) -> None:
         if not self.client.has_capability("IDLE"):
             time.sleep(seconds)
-        elif self.look(known.name) == known:
+        elif self._select(known.name) == known:
             self.client.wait_for_news(seconds)
 
     def _open(self, folder: Folder, to_write: bool = False) -> None:
         opened = self._opened
         if not opened or opened.name != folder.name or (to_write and not self._is_writable):
-            opened = self.look(folder.name, to_write)
+            opened = self._select(folder.name, to_write)
         if opened.validity != folder.validity:
             raise IMAPClientAbortError(f"the server renumbered {folder.name}")
+
+    def _select(self, name: str, to_write: bool = False) -> Folder:
+        self._opened = None
+        facts = self.client.select_folder(name, readonly=not to_write)
+        next_uid = facts.get(b"UIDNEXT") or self.client.folder_status(name)[b"UIDNEXT"]
+        allowed = {flag.decode("latin-1") for flag in facts.get(b"PERMANENTFLAGS", ())}
+        self._is_writable, self._takes_keyword = to_write, bool(allowed & {"\\*", MOVED})
+        self._has_keyword = MOVED.encode() in facts.get(b"FLAGS", ())
+        self._size = facts[b"EXISTS"]
+        self._opened = Folder(name, facts[b"UIDVALIDITY"], next_uid)
+        return self._opened
 
     def _reconnect(self) -> None:
         self.close()
