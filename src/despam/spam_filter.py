@@ -17,7 +17,7 @@ from despam.store import SITE, Store, layer_name
 from despam.store.records import Counted, Learned, Status, StoredExample
 from despam.verdict import Explanation, Label, Thresholds, Verdict
 
-_CHECKED_AT_ONCE = 1024
+_CHECKED_AT_ONCE = 2048
 _FETCHED_AT_ONCE = 32  # Reading a file between every two parses slows both.
 
 

@@ -1,10 +1,12 @@
 """The first day: nothing has been taught."""
 
+import re
 from pathlib import Path
 
 import pytest
 
 from benchmarks.disguises import HARMLESS, OF_WORDS
+from despam import SpamFilter
 from despam.message.signals import POSES_AS_BRAND
 from despam.models.online.starter import PATH
 
@@ -76,3 +78,37 @@ def test_real_russian_and_greek_are_not_punished(spam_filter, text):
     mail = f"From: a@example.org\nSubject: {text}\n\n{text}".encode()
     assert "spam" not in [verdict.label for verdict in spam_filter.check_many([text, mail])]
     assert "signal" not in [clue.field for clue in spam_filter.explain(mail).spam]
+
+
+@pytest.fixture
+def taught_old_corpus(spam_filter, texts):
+    """As in old corpora, all of its ham is chat, with no number or link."""
+    spam_filter.learn_many(
+        (text, label) for text, label in texts if label == "spam" or not re.search(r"[\d/]", text)
+    )
+    return spam_filter
+
+
+NOTICES = [
+    "Account XX4410 debited Rs 2,500.00 on 12-03-26. Not you? Call 1800 202 6161 now",
+    "Ihr Paket 00340434161094 kommt heute 10-14 Uhr. Infos: https://www.dhl.de/t/8812",
+]
+
+
+def test_an_old_corpus_does_not_condemn_the_notices_that_it_lacks(taught_old_corpus):
+    alone = SpamFilter(":memory:", starter=False)
+    alone.store = taught_old_corpus.store
+    for notice in NOTICES:
+        assert alone.check(notice).label == "spam"
+        explanation = taught_old_corpus.explain(notice)
+        assert explanation.verdict.label == "unsure"
+        assert "unlike the spam that was taught" in [clue.text for clue in explanation.ham]
+
+
+def test_the_starter_does_not_hold_back_what_was_taught_as_spam(taught_old_corpus):
+    notice = "Account XX{0} debited Rs {0}.00 at {1}. Not you? Call 1800 202 6161"
+    shops = [f"SHOP {letter * 3}" for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"]
+    taught_old_corpus.learn_many(
+        (notice.format(4400 + number, shop), "spam") for number, shop in enumerate(shops)
+    )
+    assert taught_old_corpus.check(notice.format(4471, "SHOP")).label == "spam"

@@ -10,7 +10,8 @@ _ZERO = re.compile(r"0*\.?0+(?:[a-z]{2,3}|%)?")
 _UNREADABLE_SIZE = re.compile(rf"{_ZERO.pattern}|[0-2](?:\.\d+)?p[xt]")
 _OFF_SCREEN = re.compile(r"(?:left|top|indent):-\d{3}")
 _MAY_HIDE = re.compile(
-    r":(?:none|hidden|transparent|white|#fff|rgb|-)|ity:0|size:[0-2](?!\d)|background"
+    r":(?:(?<=display:)none|hidden|transparent|white|#fff|fff|rgb\(255|-\d{3}"
+    r"|(?<=ity:)[.0]|(?<=size:)[.0-2](?![1-9]|(?<=[12])0))"
 )
 _HIDING_IN_SHEET = re.compile(r"[yY]\s*+:\s*+(?i:none|hidden|0(?!\.0*[1-9]))")
 _RULE = re.compile(r"\}([.#][A-Za-z][\w-]{0,60}+)\{([^{}]{1,300}+)(?=\})")
@@ -22,18 +23,17 @@ class Style(NamedTuple):
     hides_all: bool = False
     hides_text: bool = False  # Unless an inner element sets a size or a colour of its own.
     colour: str = ""
-    background: str = ""
 
 
-_PLAIN = Style()
+PLAIN = Style()
 
 
 @lru_cache(4096)
 def read_style(declarations: str) -> Style:
-    compact = "".join(declarations[:1000].lower().split()).replace("!important", "")
+    compact = _compact(declarations)
     if not _MAY_HIDE.search(compact):
-        return _PLAIN
-    value = dict(declaration.partition(":")[::2] for declaration in compact.split(";")).get
+        return PLAIN
+    value = _by_property(compact).get
     is_clipped = value("overflow") == "hidden" and any(
         _ZERO.fullmatch(value(side, "")) for side in ("height", "max-height", "width", "max-width")
     )
@@ -45,8 +45,12 @@ def read_style(declarations: str) -> Style:
         hides_text=value("color") == "transparent"
         or bool(_UNREADABLE_SIZE.fullmatch(value("font-size", ""))),
         colour=value("color", ""),
-        background=value("background-color") or value("background", ""),
     )
+
+
+def background_of(declarations: str) -> str:
+    values = _by_property(_compact(declarations))
+    return values.get("background-color") or values.get("background", "")
 
 
 def hiding_selectors(sheet: str) -> str:
@@ -60,3 +64,11 @@ def hiding_selectors(sheet: str) -> str:
         if _HIDING_IN_SHEET.search(style) and read_style(style).hides_all
     ]
     return ",".join(hiding[:_MAX_SELECTORS])
+
+
+def _compact(declarations: str) -> str:
+    return "".join(declarations[:1000].lower().split()).replace("!important", "")
+
+
+def _by_property(compact: str) -> dict[str, str]:
+    return dict(declaration.partition(":")[::2] for declaration in compact.split(";"))

@@ -9,22 +9,14 @@ from despam.message.record import Message
 MAX_HEADER = 100_000  # Bytes, as in Postfix's default limit.
 _MAX_VALUE = 1000
 _MAX_REPEATS = 8
-_ABSENT = [""]
 
 # The commonest fields that are kept need no look, which saves half of the work.
 _FIELD = re.compile(
     r"(\n(?![ \t]|Received:|List-|Content-T|To:|Cc:|MIME-|Sender:|Precedence:|X-Mailer:)"
     r"[!-9;-~]++[ \t]*+:)(.*+(?:\n[ \t].*+)*+)"
 )
-_READ = {
-    "subject",
-    "from",
-    "date",
-    "message-id",
-    "reply-to",
-    "dkim-signature",
-    "authentication-results",
-}
+_READ_ONCE = {"subject", "from", "date", "message-id", "reply-to"}
+_READ_EACH = {"dkim-signature", "authentication-results"}
 # Verdicts of filters can be forged, and the marks of a mailbox differ between copies of one mail.
 _ADDED_LATER = (
     ".*(?:spam|junk|virus|scann).*|status|content-length|lines|return-path|delivered-to"
@@ -47,41 +39,39 @@ def read_header(header: bytes) -> Message:
     """A message with the fields that the header settles."""
     # Latin-1 keeps the bytes as they are, until each field is decoded on its own.
     pieces = _FIELD.split(header[:MAX_HEADER].decode("latin-1"))
-    fields: dict[str, list[str]] = {}
+    message = Message("", is_mail=True)
+    first: dict[str, str] = {}
     for at in range(1, len(pieces), 3):
         if name := _name_if_left_out(pieces[at]):
-            if name in _READ:
-                fields.setdefault(name, []).append(pieces[at + 1][:_MAX_VALUE].strip())
+            if name in _READ_ONCE:
+                first.setdefault(name, pieces[at + 1][:_MAX_VALUE].strip())
+            elif name in _READ_EACH:
+                _add_repeated(message, name, pieces[at + 1][:_MAX_VALUE])
             pieces[at] = pieces[at + 1] = ""
-    sender_name, sender = _mailbox(fields.get("from", _ABSENT)[0])
-    other_fields = "".join(pieces)
-    message = Message(
-        text="",
-        is_mail=True,
-        subject=_SPAM_TAG.sub("", decode_field(_unicode(fields.get("subject", _ABSENT)[0]))),
-        header=other_fields,
-        message_id=fields.get("message-id", _ABSENT)[0],
-        date=fields.get("date", _ABSENT)[0],
-        sender_name=sender_name,
-        sender=sender,
-        is_from_list="\nList-Post:" in other_fields,
-        is_reply="\nIn-Reply-To:" in other_fields or "\nReferences:" in other_fields,
-    )
-    if "reply-to" in fields:
-        message.reply_to = _mailbox(fields["reply-to"][0])[1]
-    if signatures := fields.get("dkim-signature"):
-        signers = _SIGNER.findall(";".join(["", *signatures[:_MAX_REPEATS]]))
-        message.signers = tuple(map(str.lower, signers))
-    if results := fields.get("authentication-results"):
-        message.authentication = tuple(results[:_MAX_REPEATS])
+    message.header = others = "".join(pieces)
+    message.subject = _SPAM_TAG.sub("", decode_field(_unicode(first.get("subject", ""))))
+    message.message_id = first.get("message-id", "")
+    message.date = first.get("date", "")
+    message.sender_name, message.sender = _mailbox(first.get("from", ""))
+    if "reply-to" in first:
+        message.reply_to = _mailbox(first["reply-to"])[1]
+    message.is_from_list = "\nList-Post:" in others or "\nMailing-List:" in others
+    message.is_reply = "\nIn-Reply-To:" in others or "\nReferences:" in others
     return message
+
+
+def _add_repeated(message: Message, name: str, value: str) -> None:
+    if name == "authentication-results":
+        message.authentication = (*message.authentication, value.strip())[:_MAX_REPEATS]
+    elif signer := _SIGNER.search(";" + value):
+        message.signers = (*message.signers, signer[1].lower())[:_MAX_REPEATS]
 
 
 @lru_cache(1024)
 def _name_if_left_out(written: str) -> str:
     """The name, in lower case, of a field that does not belong in `Message.header`."""
     name = written.strip("\n\t :").lower()
-    return name if name in _READ or _LEFT_OUT.fullmatch(name) else ""
+    return name if name in _READ_ONCE | _READ_EACH or _LEFT_OUT.fullmatch(name) else ""
 
 
 def _unicode(value: str) -> str:

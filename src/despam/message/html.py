@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple, cast
 
-from despam.message.css import WHITE, hiding_selectors, read_style
+from despam.message.css import PLAIN, WHITE, background_of, hiding_selectors, read_style
 from despam.message.links import MAX_LINKS, link_host, shown_host
 
 if TYPE_CHECKING:
@@ -60,6 +60,8 @@ def _is_hidden(element: "Element") -> bool:
     style = read_style(element.attr("style") or "")
     if style.hides_all or element.attr("hidden") is not None:
         return True
+    if style is PLAIN and element.tag != "font":
+        return False
     if not style.hides_text and (style.colour or _attribute(element, "color")) not in WHITE:
         return False
     # Layouts set a zero size or a colour on a wrapper, and their real text sets its own.
@@ -72,7 +74,7 @@ def _is_on_white(element: "Element") -> bool:
     box = element.closest("[bgcolor], [background], [style*=background i], [class]")
     if box is None:
         return True
-    return (read_style(box.attr("style") or "").background or _attribute(box, "bgcolor")) in WHITE
+    return (background_of(box.attr("style") or "") or _attribute(box, "bgcolor")) in WHITE
 
 
 def _attribute(element: "Element", name: str) -> str:

@@ -2,7 +2,7 @@
 
 import unicodedata
 from enum import IntEnum
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 # Each line holds a letter, and then those that pass for it.
@@ -17,7 +17,8 @@ class Kind(IntEnum):
     DIGIT = 5
     LOWER = 6
     UPPER = 7
-    UNSPACED = 8  # A letter of a script whose words are not told apart by spaces.
+    SYLLABLE = 8  # Korean has spaces, but each of its blocks says as much as a short word.
+    UNSPACED = 9  # A letter of a script whose words are not told apart by spaces.
 
 
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
@@ -25,6 +26,7 @@ _TYPOGRAPHIC = str.maketrans("‘’“”–—", "''\"\"--")
 _UNSPACED_SCRIPTS = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")
 
 
+@lru_cache(4096)
 def plain_character(character: str) -> tuple[Kind, str]:
     """Its kind, and the lower-case letter that it looks like.
 
@@ -41,8 +43,10 @@ def plain_character(character: str) -> tuple[Kind, str]:
         return Kind.DIGIT, str(unicodedata.decimal(plain))
     if not plain.isalpha() and category[0] != "M":
         return Kind.SYMBOL, plain.translate(_TYPOGRAPHIC)
-    is_wide = unicodedata.east_asian_width(plain) == "W"
-    if is_wide or unicodedata.name(plain, "").startswith(_UNSPACED_SCRIPTS):
+    name = unicodedata.name(plain, "")
+    if name.startswith("HANGUL"):
+        return Kind.SYLLABLE, plain
+    if unicodedata.east_asian_width(plain) == "W" or name.startswith(_UNSPACED_SCRIPTS):
         return Kind.UNSPACED, plain
     return Kind.UPPER if plain.isupper() else Kind.LOWER, _look_alike(plain).lower()[0]
 

@@ -24,7 +24,8 @@ def shown_host(link_text: str) -> str:
 
 
 def links_in_text(text: str) -> list[tuple[str, str]]:
-    return [
-        (host.lower().rstrip("."), "")
-        for host in _LINK_IN_TEXT.findall(text, 0, _SEARCHED)[:MAX_LINKS]
-    ]
+    first = text.find("://", 0, _SEARCHED)
+    if first < 0:
+        return []
+    hosts = _LINK_IN_TEXT.findall(text, first, _SEARCHED)
+    return [(host.lower().rstrip("."), "") for host in hosts[:MAX_LINKS]]

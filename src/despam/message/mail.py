@@ -52,7 +52,9 @@ def _as_sent(raw: bytes) -> bytes:
 def _read_body(message: Message, parts: list[Part]) -> None:
     texts, links = [], []
     for part in parts:
-        text = _ESCAPED_FROM.sub("\nFrom ", "\n" + part.text())  # As an mbox escapes it.
+        text = "\n" + part.text()
+        if ">From" in text:  # As an mbox escapes it.
+            text = _ESCAPED_FROM.sub("\nFrom ", text)
         if part.media_type == "text/html" or _LOOKS_LIKE_HTML.match(text):
             text, page_links, hidden_length = read_html(text)
             links += page_links or links_in_text(text)
@@ -61,4 +63,5 @@ def _read_body(message: Message, parts: list[Part]) -> None:
             links += links_in_text(text)
         texts.append(text)
     message.text = "\n".join(texts).strip()[:MAX_TEXT]
-    message.links = tuple(dict.fromkeys(links))[:MAX_LINKS]
+    if links:
+        message.links = tuple(dict.fromkeys(links))[:MAX_LINKS]

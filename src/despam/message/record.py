@@ -1,6 +1,7 @@
 """The parsed form of a message."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 MAX_TEXT = 50_000  # Characters: twenty printed pages.
 
@@ -31,3 +32,10 @@ class Message:
     def content(self) -> str:
         """The subject and the text together."""
         return f"{self.subject}\n{self.text}" if self.subject else self.text
+
+    def copy(self) -> "Message":
+        """Several times as fast as `copy.copy` or `dataclasses.replace`."""
+        return Message(*_values(self))
+
+
+_values = attrgetter(*(field.name for field in fields(Message)))

@@ -1,15 +1,16 @@
 """The form in which an example's message is kept."""
 
-import json
-import zlib
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from typing import Any
 
+import orjson
+import zstandard
+
+from despam.errors import StoreError
 from despam.message import Message
 
 _FIELDS = [field.name for field in fields(Message)]
-_WORTH_COMPRESSING = 1000  # Bytes.
-_to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def as_record(message: Message) -> dict[str, Any]:
@@ -20,13 +21,17 @@ def from_record(record: dict[str, Any]) -> Message:
     return Message(**{name: _with_tuples(value) for name, value in record.items()})
 
 
-def pack(message: Message) -> bytes:
-    record = _to_json(as_record(message)).encode()
-    return zlib.compress(record, 1 if len(record) > _WORTH_COMPRESSING else 0)
+def pack_all(messages: Iterable[Message]) -> Iterator[bytes]:
+    # Setting up a compressor takes longer than compressing one extract.
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+    return map(compressor.compress, map(orjson.dumps, messages))
 
 
 def unpack(packed: bytes) -> Message:
-    return from_record(json.loads(zlib.decompress(packed)))
+    try:
+        return from_record(orjson.loads(zstandard.decompress(packed)))
+    except zstandard.ZstdError as error:
+        raise StoreError("an example in the store is damaged; restore it from a backup") from error
 
 
 def _with_tuples(value: Any) -> Any:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from despam.message import Message
 from despam.message.identity import identity
-from despam.models.online.features import extract
+from despam.models.online.extract import extract
 from despam.models.online.lesson import MOST_CORRECTIONS, Taught
 from despam.rules import Action
 from despam.store import extracts

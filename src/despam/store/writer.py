@@ -1,7 +1,7 @@
 """Learns and forgets in one layer, within one transaction."""
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from despam.groups import in_groups
@@ -43,7 +43,7 @@ class Writer:
     def learn(self, examples: Sequence[Taught]) -> None:
         now, revision = int(time.time()), self.known.revision + 1
         for portion, steps in self._lesson.learn(examples, self._recall):
-            self._insert(((each, bool(each.amount), revision, now) for each in portion), steps)
+            self._insert([(each, bool(each.amount), revision, now) for each in portion], steps)
 
     def restore(self, examples: Sequence[tuple[Taught, bool, int, int]], steps: list[Step]) -> None:
         """Add examples, each with is_hard, revision and learned_at, and steps from an export."""
@@ -107,15 +107,13 @@ class Writer:
         self.known = NOTHING
         return erased
 
-    def _insert(self, examples: Iterable[tuple[Taught, bool, int, int]], steps: list[Step]) -> None:
+    def _insert(self, examples: Sequence[tuple[Taught, bool, int, int]], steps: list[Step]) -> None:
+        packed = extracts.pack_all(example[0].message for example in examples)
         self._database.executemany(
             "INSERT INTO examples VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                (
-                    *(self._layer, each.identity, int(each.is_spam), each.vote),
-                    *(int(is_hard), revision, learned_at, extracts.pack(each.message)),
-                )
-                for each, is_hard, revision, learned_at in examples
+                (self._layer, each.identity, int(each.is_spam), each.vote, int(hard), *when, kept)
+                for (each, hard, *when), kept in zip(examples, packed, strict=True)
             ),
         )
         self._database.executemany(

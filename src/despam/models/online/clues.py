@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from despam.message import Message
-from despam.models.online.features import extract
+from despam.models.online.extract import extract
 from despam.models.online.layer import Layer
-from despam.models.online.scoring import score
+from despam.models.online.scoring import score_in_stages
 from despam.models.online.starter import Starter
 from despam.verdict import Clue
 
@@ -23,12 +25,16 @@ def find_clues(message: Message, starter: Starter | None, layers: Sequence[Layer
     message = extract(message)
     pieces = list(_leaving_out(message))
     variants = [message, *(rest for _, _, rest in pieces)]
-    whole, *without = score(variants, starter, layers, with_corrections=False).tolist()
+    stages = score_in_stages(variants, starter, layers)
+    whole, *without = stages.summed.tolist()
     clues = [
         Clue(field, text, whole - rest_score)
         for (field, text, _), rest_score in zip(pieces, without, strict=True)
     ]
-    if correction := float(score([message], starter, layers)[0]) - whole:
+    doubt, correction = np.diff([scores[0] for scores in stages]).tolist()
+    if doubt:
+        clues.append(Clue("signal", "unlike the spam that was taught", doubt))
+    if correction:
         label = "spam" if correction > 0 else "ham"
         clues.append(Clue("signal", f"like a message that was taught as {label}", correction))
     return clues

@@ -14,6 +14,7 @@ from despam.models.online.weights import Floats
 _PASSES = 3
 _LARGEST_AMOUNT = 4.0  # No one example, perhaps mislabelled, may outweigh the rest.
 _SAFE_MARGIN = 1.5  # An example this far on the right side is not looked at again.
+_MOST_CLEARED_SINGLY = 50
 
 _scratch = threading.local()
 
@@ -42,17 +43,21 @@ def descend(rows: Sequence[Row], amounts: Sequence[float]) -> list[float]:
         for at in active:
             slots, values, scaled, margin, length = rows[at]
             before = moved.take(slots, mode="wrap")
-            margin += float(before @ scaled)
+            margin += float(before.dot(scaled))
             total = amounts[at] + steps[at]
             step = min(max((1 - margin) / length, -total), _LARGEST_AMOUNT - total)
             if step:
-                moved.put(slots, before + step * values, mode="wrap")
+                before += step * values
+                moved.put(slots, before, mode="wrap")
                 steps[at] += step
                 stepped.add(at)
             if total + step or margin < _SAFE_MARGIN:
                 unsettled.append(at)
         active = unsettled
-    for at in stepped:
-        moved.put(rows[at].slots, 0, mode="wrap")
+    if len(stepped) > _MOST_CLEARED_SINGLY:
+        moved.fill(0)
+    else:
+        for at in stepped:
+            moved.put(rows[at].slots, 0, mode="wrap")
     _scratch.moved = moved
     return steps

@@ -6,9 +6,9 @@ repeats and leaves each feature in the cell where it first occurs, so that every
 can be scored as if the rest were not there.
 """
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,39 +17,40 @@ from numpy.typing import NDArray
 from despam.groups import in_groups
 from despam.message import Message
 from despam.message.letters import Kind
+from despam.models.online.extract import MAX_CHARACTERS, MAX_HEADER, MAX_SUBJECT, bounded
 from despam.models.online.folding import PADDING, Folded, differences, fold
 from despam.models.online.hashing import MIXER, Hashes, n_grams, name_hash, pairs
+from despam.models.online.words import Tokens, Words, find_tokens, words_among
 
 SLOTS = 1 << 20
 ROWS = CELLS = 64
-ENVELOPE, SUBJECT, SIGNALS, TEXT = range(4)  # The text has this cell and all that follow.
+ENVELOPE, SIGNALS, TEXT = range(3)  # The text has this cell and all that follow.
+CELL_ENDS = np.geomspace(32, MAX_CHARACTERS + MAX_SUBJECT + 8, CELLS - TEXT).round().astype(int)
 
-MAX_CHARACTERS = 2000  # Of a text. Reading more, or more of a header, ranks hardly better.
-_MAX_SUBJECT = 200
-_MAX_HEADER = 900
-
-_FILLER = re.compile("[\u00ad\u034f\u200b-\u200f\u2060-\u2064\ufeff]+")
 _SLOT_BITS = np.uint32(0xFFFFF000)
 _TAGS = np.arange(ROWS * CELLS, dtype=np.uint32).reshape(ROWS, CELLS)
-CELL_ENDS = np.geomspace(32, MAX_CHARACTERS + _MAX_SUBJECT + 8, CELLS - TEXT).round().astype(int)
-_SUBJECT_WEIGHT = 0.6
+_INVERSE_ROOTS = np.arange(CELL_ENDS[-1] + 1).clip(1) ** -0.5
 _SIGNAL_WEIGHT = 0.25
 
+Slots = NDArray[np.intp]
 
-@dataclass(slots=True)
+
+@dataclass
 class Features:
     """The features of up to `ROWS` messages, which are all mails or all texts."""
 
     messages: Sequence[Message]
     texts: list[str]  # What was read of each, its subject included.
-    slots: NDArray[np.intp]
+    folded: Folded
+    tokens: Tokens
+    slots: Slots  # Ascending.
     cells: NDArray[np.intp]  # Of each feature, as row * CELLS + cell.
     values: NDArray[np.float64]  # Of a feature in each row and cell: a field has length 1.
     read: NDArray[np.int64]  # In each row, the symbols of text up to the end of each text cell.
-    words: Hashes  # Those made of letters, in order.
-    word_rows: NDArray[np.intp]
-    spaced_letters: NDArray[np.intp]
-    is_unspaced: NDArray[np.bool_]  # Whether each word is a character of a script such as Chinese.
+
+    @cached_property
+    def words(self) -> Words:
+        return words_among(self.tokens, self.folded)
 
     @property
     def is_mail(self) -> bool:
@@ -57,12 +58,15 @@ class Features:
 
     def sums(self, weights: NDArray[Any]) -> NDArray[np.float64]:
         """Add up a weight for each feature, by row and cell."""
-        sums = np.bincount(self.cells, weights, self.values.size)
-        return sums.astype(np.float64, copy=False).reshape(self.values.shape)
+        sums = np.zeros(self.values.size, np.float32)
+        # Twice as fast as bincount, but only with the very same dtype, which pickling loses.
+        np.add.at(sums, self.cells, weights.astype(sums.dtype, copy=False).view(sums.dtype))
+        return sums.astype(np.float64).reshape(self.values.shape)
 
     def openings(self, sums: NDArray[np.float64]) -> NDArray[np.float64]:
         """The weighted sum of each opening of each text. The last one is the whole text."""
-        opening_sums: NDArray[np.float64] = sums[:, TEXT:].cumsum(axis=1) / np.sqrt(self.read)
+        opening_sums: NDArray[np.float64] = sums[:, TEXT:].cumsum(axis=1)
+        opening_sums *= _INVERSE_ROOTS.take(self.read, mode="wrap")
         return opening_sums
 
     def by_row(self) -> "Vectors":
@@ -87,17 +91,6 @@ class Vectors(NamedTuple):
         return np.repeat(of_rows, differences(self.bounds))
 
 
-def extract(message: Message) -> Message:
-    """The bounded part of a message that has all its features."""
-    return replace(
-        message,
-        text=_bounded(message.text),
-        subject=_bounded(message.subject, _MAX_SUBJECT),
-        header=message.header[-_MAX_HEADER:],
-        authentication=(),
-    )
-
-
 def in_batches(
     messages: Sequence[Message], with_envelope: bool = True
 ) -> Iterator[tuple[list[int], Features]]:
@@ -111,14 +104,14 @@ def in_batches(
 def _features(messages: Sequence[Message], with_envelope: bool) -> Features:
     count, is_mail = len(messages), messages[0].is_mail
     values = np.zeros((count, CELLS))
-    texts = [_bounded(message.text) for message in messages]
     keys = []
     if is_mail:
-        subjects = [_bounded(message.subject, _MAX_SUBJECT) for message in messages]
-        texts = [f"{subject} {text}" for subject, text in zip(subjects, texts, strict=True)]
-        keys += [_subject_keys(subjects, values), _signal_keys(messages, values)]
+        texts = [f"{bounded(mail.subject, MAX_SUBJECT)} {bounded(mail.text)}" for mail in messages]
+        keys.append(_signal_keys(messages, values))
         if with_envelope:
             keys.append(_envelope_keys(messages, values))
+    else:
+        texts = [bounded(message.text) for message in messages]
     text = fold(texts)
     read = np.minimum(differences(text.bounds)[:, None], CELL_ENDS)
     values[:, TEXT:] = 1 / np.sqrt(read[:, -1:])
@@ -127,37 +120,14 @@ def _features(messages: Sequence[Message], with_envelope: bool) -> Features:
     tags = _TAGS[:count, TEXT:].repeat(cell_lengths.ravel())
     keys += [_keys(hashes[PADDING:], tags) for hashes in _text_n_grams(text, is_mail)]
 
-    words, starts = _words(text)
-    word_tags = tags[starts[1:] - PADDING]
-    keys += [_keys(hashes, word_tags) for hashes in (words[1:], pairs(words))]
-    word_kinds = text.kinds[starts[1:]]
-    of_letters = np.flatnonzero(word_kinds >= Kind.LOWER.value)
+    tokens = find_tokens(text)
+    token_tags = tags.take(tokens.starts[1:] - PADDING)
+    keys += [_keys(hashes, token_tags) for hashes in (tokens.hashes[1:], pairs(tokens.hashes))]
 
-    distinct = _distinct(np.concatenate(keys))
-    return Features(
-        messages,
-        texts,
-        slots=(distinct >> 12).astype(np.intp),
-        cells=(distinct & ~_SLOT_BITS).astype(np.intp),
-        values=values,
-        read=read,
-        words=words[1:][of_letters],
-        word_rows=(word_tags[of_letters] // CELLS).astype(np.intp),
-        spaced_letters=text.spaced_letters,
-        is_unspaced=word_kinds[of_letters] == Kind.UNSPACED.value,
-    )
-
-
-def _bounded(text: str, limit: int = MAX_CHARACTERS) -> str:
-    if len(text) <= limit:
-        return text
-    # Neither blank lines nor invisible characters may push the words out of reach.
-    start = text[:limit]
-    if start.count(" ") + start.count("\n") > limit // 2:
-        text = " ".join(text.split(None, limit))
-    if not start.isascii() and _FILLER.search(start, 0, limit // 4):
-        text = _FILLER.sub("", text)
-    return text[:limit]
+    cells = _distinct(np.concatenate(keys)).astype(np.intp)
+    slots = cells >> 12
+    cells &= ROWS * CELLS - 1
+    return Features(messages, texts, text, tokens, slots, cells, values, read)
 
 
 def _text_n_grams(text: Folded, is_mail: bool) -> Iterator[Hashes]:
@@ -167,35 +137,8 @@ def _text_n_grams(text: Folded, is_mail: bool) -> Iterator[Hashes]:
     # A short text has little else, so it gets more sizes, and its pattern of case and digits.
     yield from n_grams(text.symbols, (1, 2, 3, 4), "text")
     is_symbol = text.kinds == Kind.SYMBOL.value
-    shapes = text.symbols * is_symbol + np.maximum(text.kinds, Kind.SPACE.value)
+    shapes = text.symbols * is_symbol + text.kinds.clip(Kind.SPACE.value, Kind.SYLLABLE.value)
     yield from n_grams(shapes, (3, 5), "shape")
-
-
-def _words(text: Folded) -> tuple[Hashes, NDArray[np.intp]]:
-    """Each word's hash and start. A symbol, a Chinese character or a text's end is a word too."""
-    kinds = text.kinds
-    is_joining = (kinds >= Kind.DIGIT.value) & (kinds <= Kind.UPPER.value)
-    continues = kinds == Kind.BREAK.value
-    continues[1:] &= continues[:-1]
-    continues[1:] |= is_joining[1:] & is_joining[:-1]
-    continues[0] = False
-    [starts] = ((kinds != Kind.SPACE.value) & ~continues).nonzero()
-    # Each letter is mixed with the one before it, so that their order counts.
-    mixed = np.zeros_like(text.symbols)
-    np.multiply(text.symbols[:-1] >> 3, continues[1:], out=mixed[1:])
-    mixed ^= MIXER
-    mixed *= text.symbols
-    mixed *= kinds > Kind.SPACE.value
-    sums = mixed.cumsum(dtype=np.uint32)
-    return differences(sums.take(np.append(starts, len(sums)) - 1, mode="clip")), starts
-
-
-def _subject_keys(subjects: list[str], values: NDArray[np.float64]) -> Hashes:
-    subject = fold(subjects)
-    lengths = differences(subject.bounds)
-    values[:, SUBJECT] = _SUBJECT_WEIGHT / np.sqrt(lengths)
-    hashes = next(n_grams(subject.symbols, (3,), "subject"))[PADDING:]
-    return _keys(hashes, np.repeat(_TAGS[: len(subjects), SUBJECT], lengths))
 
 
 def _signal_keys(mails: Sequence[Message], values: NDArray[np.float64]) -> Hashes:
@@ -209,7 +152,7 @@ def _signal_keys(mails: Sequence[Message], values: NDArray[np.float64]) -> Hashe
 
 
 def _envelope_keys(mails: Sequence[Message], values: NDArray[np.float64]) -> Hashes:
-    """Byte 4-grams of the sender, the link hosts, the attachments and the header's older end."""
+    """Byte 4-grams of the subject, sender, link hosts, attachments and the end of the header."""
     envelopes = [_envelope(mail).encode() for mail in mails]
     lengths = np.array([len(envelope) for envelope in envelopes])
     values[:, ENVELOPE] = 1 / np.sqrt(np.maximum(lengths, 100))
@@ -219,10 +162,12 @@ def _envelope_keys(mails: Sequence[Message], values: NDArray[np.float64]) -> Has
 
 
 def _envelope(mail: Message) -> str:
-    hosts = " ".join([host for host, _ in mail.links])
+    hosts = " ".join([host for host, _ in mail.links]) if mail.links else ""
+    subject = bounded(mail.subject, MAX_SUBJECT)
     return (
-        f"{mail.sender_name} <{mail.sender}> {mail.reply_to} {mail.message_id} {mail.date[-12:]} "
-        f"{' '.join(mail.signers + mail.attachments)} {hosts}{mail.header[-_MAX_HEADER:]}   "
+        f"{subject} {mail.sender_name} <{mail.sender}> {mail.reply_to} {mail.message_id} "
+        f"{mail.date[-12:]} {' '.join(mail.signers + mail.attachments)} {hosts}"
+        f"{mail.header[-MAX_HEADER:]}   "
     )
 
 
@@ -236,4 +181,4 @@ def _distinct(keys: Hashes) -> Hashes:
     keys.sort()
     is_first = np.ones(len(keys), bool)
     np.greater_equal(keys[1:] ^ keys[:-1], CELLS, out=is_first[1:])
-    return keys.compress(is_first)
+    return keys.take(is_first.nonzero()[0], mode="wrap")

@@ -9,6 +9,7 @@ import zlib
 import numpy as np
 
 from despam.message import Message
+from despam.message.letters import Kind
 from despam.models.online.features import Features
 from despam.models.online.hashing import MIXER, Hashes, name_hash, pairs
 
@@ -21,7 +22,7 @@ _FEWEST_WORDS = 5
 
 def fingerprints(features: Features) -> Hashes:
     """A row for each message: a key for all of it, then one for each band of its MinHash."""
-    messages, words, rows = features.messages, features.words, features.word_rows
+    messages, (words, rows, kinds) = features.messages, features.words
     keys = np.empty((len(messages), 1 + BANDS), np.uint32)
     senders = [message.sender for message in messages]
     keys.T[:] = list(map(_hash, senders, features.texts))
@@ -34,7 +35,7 @@ def fingerprints(features: Features) -> Hashes:
         np.copyto(longer[1:], pairs(runs[-1]), where=rows[1:] == rows[:-1])
         runs.append(longer)
     # Where a word is one character, any two texts share most words and pairs, so take 3 and 4.
-    shingles = np.where(features.is_unspaced, runs[2:], runs[:2]).ravel("F")
+    shingles = np.where(kinds >= Kind.SYLLABLE.value, runs[2:], runs[:2]).ravel("F")
     shingles ^= shingles >> 15
     starts = 2 * (counts.cumsum() - counts)
     least = np.minimum.reduceat(_SHUFFLES * shingles, starts[counts > 0], axis=1).T

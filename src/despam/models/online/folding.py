@@ -13,7 +13,7 @@ PADDING = 4  # Symbols after each text, so that no n-gram spans two.
 _PADDING_OFFSETS = np.arange(1, PADDING + 1)
 _LONGEST_CJK_GAP = 3
 
-_INVISIBLE, _BREAK, _SPACE, _SYMBOL, _DIGIT, _LOWER, _UPPER, _UNSPACED = map(np.uint8, Kind)
+_INVISIBLE, _BREAK, _SPACE, _SYMBOL, _DIGIT, _LOWER, _UPPER, _SYLLABLE, _ = map(np.uint8, Kind)
 Kinds = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 
@@ -35,16 +35,16 @@ def fold(texts: Sequence[str]) -> Folded:
     joined = padding.join(["", *texts, ""]).encode("utf-32-le", "replace")
     entries = _look_up(np.frombuffer(joined, "<u4"))
     bounds = (np.array([0, *map(len, texts)]) + PADDING).cumsum()
+    entries[bounds[:, None] - _PADDING_OFFSETS] ^= _SPACE ^ _BREAK
     kinds = entries.astype(np.uint8)
-    kinds[bounds[:, None] - _PADDING_OFFSETS] = _BREAK
     if kinds.min() == _INVISIBLE:
-        entries, kinds, bounds = _keep(kinds != _INVISIBLE, entries, kinds, bounds)
+        entries, kinds, bounds = _keep(kinds != _INVISIBLE, entries, bounds)
     joints = _joints(kinds)
     is_letter = kinds >= _LOWER
     [spaced] = (joints[1:-1] & is_letter[:-2] & is_letter[2:]).nonzero()
     spaced_letters = differences(spaced.searchsorted(bounds))
     dropped = joints | _idle_spaces(kinds) | _gaps_in_unspaced_script(kinds)
-    entries, kinds, bounds = _keep(~dropped, entries, kinds, bounds)
+    entries, kinds, bounds = _keep(~dropped, entries, bounds)
     return Folded(entries | np.uint32(0xFF), kinds, bounds, spaced_letters)
 
 
@@ -65,10 +65,11 @@ def _look_up(code_points: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 
 def _keep(
-    wanted: Mask, entries: Hashes, kinds: Kinds, bounds: NDArray[np.intp]
+    wanted: Mask, entries: Hashes, bounds: NDArray[np.intp]
 ) -> tuple[Hashes, Kinds, NDArray[np.intp]]:
     [kept] = wanted.nonzero()
-    return entries.take(kept, mode="wrap"), kinds.take(kept, mode="wrap"), kept.searchsorted(bounds)
+    entries = entries.take(kept, mode="wrap")
+    return entries, entries.astype(np.uint8), kept.searchsorted(bounds)
 
 
 def _idle_spaces(kinds: Kinds) -> Mask:
@@ -80,11 +81,11 @@ def _idle_spaces(kinds: Kinds) -> Mask:
 
 def _joints(kinds: Kinds) -> Mask:
     """The separators inside "f r e e !" and "f.r.e.e"."""
-    is_space, is_cased = kinds == _SPACE, (kinds == _LOWER) | (kinds == _UPPER)
+    is_space = kinds == _SPACE
     joints = np.zeros(len(kinds), bool)
     for is_part, is_separator in (
         (kinds > _SPACE, is_space),
-        (is_cased, is_space | (kinds == _SYMBOL)),
+        (kinds >= _LOWER, is_space | (kinds == _SYMBOL)),
     ):
         is_alone = is_part[1:-1] & ~(is_part[:-2] | is_part[2:])
         joints[2:-2] |= is_alone[:-2] & is_separator[2:-2] & is_alone[2:]
@@ -93,7 +94,7 @@ def _joints(kinds: Kinds) -> Mask:
 
 def _gaps_in_unspaced_script(kinds: Kinds) -> Mask:
     """The spaces and symbols between two Chinese characters, and their like."""
-    is_unspaced = kinds == _UNSPACED
+    is_unspaced = kinds >= _SYLLABLE
     gaps = np.zeros(len(kinds), bool)
     if is_unspaced.any():
         is_gap = (kinds == _SPACE) | (kinds == _SYMBOL)

@@ -2,16 +2,17 @@
 
 import weakref
 from collections import deque
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from despam.models.base import Scores
-from despam.models.online.features import SLOTS, TEXT, Features
+from despam.models.online.features import SLOTS, TEXT, Features, Slots
+from despam.models.online.novelty import novelty, usual_novelty
 from despam.models.online.sparse import Sparse
 from despam.models.online.table import Table
-from despam.models.online.weights import Floats, unpack
+from despam.models.online.weights import Floats, spam_counts, unpack
 
 _LOG_ODDS_PER_MARGIN = 7.5
 _OTHER_KIND_TRUST = 0.25  # What was learned from mail is a hint about texts, and the other way.
@@ -24,13 +25,21 @@ _MOST_KEEPING = 4
 _keeping: deque["weakref.ref[Layer]"] = deque()
 
 
+class _Unpacked(NamedTuple):
+    """A whole table, in the form that is fastest to read."""
+
+    weights: Floats
+    is_in_spam: NDArray[np.bool_]
+
+
 class Layer:
     def __init__(self) -> None:
         self.table = Table()
         self.votes = Sparse()  # For fingerprints of corrections: spam above zero, ham below.
         self.counts = np.zeros((2, 2), np.int64)  # Examples, by is_mail and then by is_spam.
-        self._all_weights: Floats | None = None
-        self._unpacked = 0
+        self._unpacked: _Unpacked | None = None
+        self._read_in_bulk = 0
+        self._usual_novelty: float | None = None
 
     def __bool__(self) -> bool:
         return bool(self.counts.any())
@@ -38,9 +47,9 @@ class Layer:
     def add(self, change: "Layer") -> None:
         self.table.add(change.table)
         if len(change.votes.keys):
-            self.votes = Sparse.total([self.votes, change.votes])
+            self.votes = self.votes.plus(change.votes)
         self.counts = self.counts + change.counts
-        self._all_weights, self._unpacked = None, 0
+        self._unpacked, self._read_in_bulk, self._usual_novelty = None, 0, None
 
     def copy(self) -> Self:
         return self.from_tensors({name: tensor.copy() for name, tensor in self.tensors().items()})
@@ -69,6 +78,14 @@ class Layer:
         log_odds: Scores = gain * (margins - unearned + ranking)
         return log_odds
 
+    def strangeness(self, features: Features) -> Scores:
+        """How much more of each message is new to it than is usual in its spam."""
+        if not self.counts[:, 1].any():
+            return np.ones(len(features.messages))
+        if self._usual_novelty is None:
+            self._usual_novelty = usual_novelty(self.table)
+        return novelty(features, self._is_in_spam) - self._usual_novelty
+
     def tensors(self) -> dict[str, NDArray[Any]]:
         amounts = self.table.amounts
         table = amounts._asdict() if isinstance(amounts, Sparse) else {"amounts": amounts}
@@ -90,24 +107,32 @@ class Layer:
         margins: Scores = of_text + (sums[:, :TEXT] * features.values[:, :TEXT]).sum(axis=1)
         return margins
 
-    def _weights(self, slots: NDArray[np.intp]) -> Floats:
+    def _weights(self, slots: Slots) -> Floats:
         hams, spams = self.counts.sum(axis=0).tolist()
         # In bulk work, unpack the whole table once doing it piece by piece has cost as much.
-        self._unpacked += len(slots) if len(slots) > _BULK else 0
-        weights = self._all_weights
-        if weights is None and self._unpacked > SLOTS // 4:
-            weights = self.table.mapped(lambda packed: unpack(packed, hams, spams)[0])
-            self._keep(weights)
-        if weights is None:
+        self._read_in_bulk += len(slots) if len(slots) > _BULK else 0
+        unpacked = self._unpacked
+        if unpacked is None and self._read_in_bulk > SLOTS // 4:
+            unpacked = _Unpacked(
+                self.table.mapped(lambda packed: unpack(packed, hams, spams).weights),
+                self.table.mapped(lambda packed: spam_counts(packed) > 0),
+            )
+            self._keep(unpacked)
+        if unpacked is None:
             return unpack(self.table.take(slots), hams, spams).weights
-        return weights.take(slots, mode="wrap")
+        return unpacked.weights.take(slots, mode="wrap")
 
-    def _keep(self, all_weights: Floats) -> None:
-        """Only a few layers may, since it takes 4 MB however little a user has taught."""
-        self._all_weights = all_weights
+    def _is_in_spam(self, slots: Slots) -> NDArray[np.bool_]:
+        if unpacked := self._unpacked:
+            return unpacked.is_in_spam.take(slots, mode="wrap")
+        return spam_counts(self.table.take(slots)) > 0
+
+    def _keep(self, unpacked: _Unpacked) -> None:
+        """Only a few layers may, since it takes 5 MB however little a user has taught."""
+        self._unpacked = unpacked
         _keeping.append(weakref.ref(self))
         if len(_keeping) > _MOST_KEEPING and (earliest := _keeping.popleft()()) is not None:
-            earliest._all_weights, earliest._unpacked = None, 0
+            earliest._unpacked, earliest._read_in_bulk = None, 0
 
 
 def _lead(examples: int, counterexamples: int) -> float:

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 from despam.message import Message
 from despam.models.online.descent import Row, descend
-from despam.models.online.features import MAX_CHARACTERS, Vectors, in_batches
+from despam.models.online.extract import MAX_CHARACTERS
+from despam.models.online.features import Vectors, in_batches
 from despam.models.online.fingerprints import BANDS, fingerprints
 from despam.models.online.hashing import Hashes
 from despam.models.online.layer import Layer
@@ -92,6 +93,7 @@ class Lesson:
 
     def _learn(self, examples: Sequence[Taught], recall: Recall) -> list[Step]:
         batches = list(_batches(examples))
+        self.change.table.expect(sum(len(batch.vectors.slots) for batch in batches))
         for batch in batches:
             self._count(batch, 1)
         self._tally(examples, 1)
@@ -124,8 +126,10 @@ class Lesson:
         for batch in batches:
             slots, values, bounds = batch.vectors
             # Leave the example out of its own counts, or its rare features would look telling.
-            packed = self._layer.table.take(slots) + self.change.table.take(slots)
-            weights, scales = unpack(packed - batch.count_units(), hams, spams)
+            packed = self.change.table.take(slots) - batch.count_units()
+            if self._layer:
+                packed += self._layer.table.take(slots)
+            weights, scales = unpack(packed, hams, spams)
             signed = values * batch.vectors.spread(np.where(batch.is_spam, 1, -1).astype("f4"))
             scaled = signed * scales
             margins = np.add.reduceat(signed * weights, bounds[:-1]).tolist()
@@ -158,8 +162,8 @@ class Lesson:
             self._add_votes(keys[None], [correction.vote])
 
     def _add_votes(self, keys: Hashes, votes: list[int]) -> None:
-        added = keys.ravel(), np.repeat(votes, keys.shape[1]).astype(np.int64)
-        self.change.votes = Sparse.total([self.change.votes, added])
+        added = Sparse.of(keys.ravel(), np.repeat(votes, keys.shape[1]).astype(np.int64))
+        self.change.votes = self.change.votes.plus(added)
 
 
 def _portions(examples: Sequence[Taught]) -> list[Sequence[Taught]]:

@@ -9,7 +9,7 @@ from despam.errors import ModelError
 from despam.message import Message
 from despam.models.base import IncrementalModel, IsSpam, Scores, State, require_both_classes
 from despam.models.online.clues import find_clues
-from despam.models.online.features import extract
+from despam.models.online.extract import extract
 from despam.models.online.layer import Layer
 from despam.models.online.lesson import Lesson, Taught
 from despam.models.online.scoring import THRESHOLDS, score
@@ -40,33 +40,33 @@ class OnlineModel(IncrementalModel):
         self.learn(messages, is_spam)
 
     def learn(self, messages: Sequence[Message], is_spam: IsSpam) -> None:
-        if self._layer.counts.sum() + len(messages) > MAX_COUNT:
+        if self.layer.counts.sum() + len(messages) > MAX_COUNT:
             raise ModelError(f"online learns up to {MAX_COUNT:,} examples; train it on a sample")
         examples = list(map(Taught, map(extract, messages), map(bool, is_spam)))
-        lesson = Lesson(self._layer)
+        lesson = Lesson(self.layer)
         for portion, _ in lesson.learn(examples, self._recall):
             for example in portion:
                 if example.amount:
                     self._stepped[example.is_spam].append(example)
-        self._layer.add(lesson.change)
+        self.layer.add(lesson.change)
 
     def score(self, messages: Sequence[Message]) -> Scores:
-        return score(messages, self.starter, [self._layer])
+        return score(messages, self.starter, [self.layer])
 
     def explain(self, message: Message) -> list[Clue]:
-        return find_clues(message, self.starter, [self._layer])
+        return find_clues(message, self.starter, [self.layer])
 
     def state(self) -> State:
-        return State(self._layer.tensors(), {"settings": asdict(self.settings)})
+        return State(self.layer.tensors(), {"settings": asdict(self.settings)})
 
     @classmethod
     def from_state(cls, state: State) -> Self:
         model = cls(OnlineSettings(**state.values["settings"]))
-        model._layer = Layer.from_tensors(state.tensors)
+        model.layer = Layer.from_tensors(state.tensors)
         return model
 
     def _clear(self) -> None:
-        self._layer = Layer()
+        self.layer = Layer()
         self._stepped: tuple[list[Taught], list[Taught]] = ([], [])  # Ham, then spam.
         self._random = random.Random(0)
 

@@ -1,8 +1,10 @@
 """Adds up the starter, the site's layer and a user's layer into one score."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from despam.message import Message
 from despam.models.base import Scores
@@ -18,26 +20,51 @@ THRESHOLDS = Thresholds(ham=-0.85, spam=3.0)
 _STARTER_EVIDENCE = 25  # It counts for half once this many of each class have been taught.
 _MOST_EVIDENCE = 200  # However much the site knows, a user who has taught this many counts more.
 _NEGLIGIBLE_SHARE = 0.05
+_USUAL_STRANGENESS = 0.03
+_DOUBT_PER_STRANGENESS = 20.0
+_SUREST_HAM = -4.0  # No lower score of the starter adds to a doubt.
 _CORRECTED_SPAM, _CORRECTED_HAM = 5.0, -2.0  # Log-odds.
 
 
-def score(
-    messages: Sequence[Message],
-    starter: Starter | None,
-    layers: Sequence[Layer],
-    with_corrections: bool = True,
-) -> Scores:
+class Stages(NamedTuple):
+    """The scores after each step."""
+
+    summed: Scores
+    doubted: Scores
+    corrected: Scores
+
+
+def score(messages: Sequence[Message], starter: Starter | None, layers: Sequence[Layer]) -> Scores:
+    return score_in_stages(messages, starter, layers).corrected
+
+
+def score_in_stages(
+    messages: Sequence[Message], starter: Starter | None, layers: Sequence[Layer]
+) -> Stages:
     layers = list(filter(None, layers))
-    scores = np.zeros(len(messages))
+    summed, strangeness, taught = np.zeros((3, len(messages)))
+    untaught = np.full(len(messages), np.nan)
     for positions, features in in_batches(messages, with_envelope=bool(layers)):
         shares = _shares(layers, features.is_mail)
-        total = np.zeros(len(positions))
+        sums = np.zeros(len(positions))
         if starter and shares[0] > _NEGLIGIBLE_SHARE:
-            total += shares[0] * starter.log_odds(features)
+            untaught[positions] = of_starter = starter.log_odds(features)
+            sums += shares[0] * of_starter
         for share, layer in zip(shares[1:], layers, strict=True):
-            total += share * layer.log_odds(features, is_alone=not starter and layer is layers[0])
-        scores[positions] = _corrected(total, features, layers) if with_corrections else total
-    return scores
+            sums += share * layer.log_odds(features, is_alone=not starter and layer is layers[0])
+        summed[positions] = sums
+        if starter and layers and (is_spam := sums > THRESHOLDS.spam).any():
+            least = np.minimum.reduce([layer.strangeness(features) for layer in layers])
+            strangeness[positions] = (least - _USUAL_STRANGENESS) * is_spam
+        if any(len(layer.votes.keys) for layer in layers):
+            taught[positions] = _taught_labels(features, layers)
+    doubted = summed
+    if strangeness.any():
+        # A starter that has faded is asked only about the few that it could change.
+        [asked] = (_is_in_doubt(summed, strangeness, _SUREST_HAM) & np.isnan(untaught)).nonzero()
+        untaught[asked] = score([messages[at] for at in asked.tolist()], starter, [])
+        doubted = _lowered(summed, _is_in_doubt(summed, strangeness, untaught))
+    return Stages(summed, doubted, _corrected(doubted, taught))
 
 
 def _shares(layers: Sequence[Layer], is_mail: bool) -> list[float]:
@@ -50,16 +77,36 @@ def _shares(layers: Sequence[Layer], is_mail: bool) -> list[float]:
     return shares
 
 
-def _corrected(scores: Scores, features: Features, layers: Sequence[Layer]) -> Scores:
-    """Give a corrected message, and any that is much like it, the label that it was taught."""
-    voters = [layer.votes for layer in layers if len(layer.votes.keys)]
-    if not voters:
-        return scores
+def _is_in_doubt(
+    scores: Scores, strangeness: Scores, untaught: Scores | float
+) -> NDArray[np.bool_]:
+    """The less a message is like taught spam, the more the starter must agree that it is spam."""
+    disagreement = THRESHOLDS.spam - np.maximum(untaught, _SUREST_HAM)
+    doubt = _DOUBT_PER_STRANGENESS * strangeness * disagreement
+    return (strangeness > 0) & (scores - doubt <= THRESHOLDS.spam)
+
+
+def _lowered(scores: Scores, is_in_doubt: NDArray[np.bool_]) -> Scores:
+    """To just below spam, and still in order."""
+    lowered = scores.copy()
+    lowered[is_in_doubt] = THRESHOLDS.spam - 1 / scores[is_in_doubt]
+    return lowered
+
+
+def _taught_labels(features: Features, layers: Sequence[Layer]) -> Scores:
+    """Above zero for a message much like one corrected to spam, and below zero for ham."""
     keys = fingerprints(features)
-    for votes in voters:
-        signs = np.sign(votes.take(keys))
+    labels = np.zeros(len(keys))
+    for layer in layers:
+        signs = np.sign(layer.votes.take(keys))
         balance = signs[:, 1:].sum(axis=1)
-        taught = np.where(signs[:, 0], signs[:, 0], balance * (abs(balance) >= BANDS_FOR_A_MATCH))
-        scores = np.where(taught > 0, np.maximum(scores, _CORRECTED_SPAM), scores)
-        scores = np.where(taught < 0, np.minimum(scores, _CORRECTED_HAM), scores)
-    return scores
+        own = np.where(signs[:, 0], signs[:, 0], balance * (abs(balance) >= BANDS_FOR_A_MATCH))
+        labels = np.where(own, own, labels)
+    return labels
+
+
+def _corrected(scores: Scores, taught: Scores) -> Scores:
+    if not taught.any():
+        return scores
+    scores = np.where(taught > 0, np.maximum(scores, _CORRECTED_SPAM), scores)
+    return np.where(taught < 0, np.minimum(scores, _CORRECTED_HAM), scores)

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
 from despam.message import signals
+from despam.message.letters import Kind
 from despam.models.base import Scores
 from despam.models.online.features import CELL_ENDS, Features
+from despam.models.online.folding import PADDING
 
 PATH = Path(__file__).with_name("starter.safetensors")
 KINDS = ("text", "mail")  # By is_mail.
-FIRST_OPENINGS = (0, 23)  # The cells at about 30 and 160 symbols: shorter openings mislead.
 
 # Log-odds, set by reasoning: the corpora have next to no wanted mail of today with its header.
 _SIGNAL_WEIGHTS = {
@@ -26,7 +27,6 @@ _SIGNAL_WEIGHTS = {
     signals.SIGNED_BY_SENDER: -1.2,
     signals.SIGNED_BY_SERVICE: -0.7,
     signals.LINKS_TO_SENDER: -0.8,
-    signals.LINKS_ELSEWHERE: 0.3,
     signals.REPLY_ELSEWHERE: 0.3,
     signals.LINK_SHORTENED: 0.3,
     signals.ARCHIVE_ATTACHMENT: 0.7,
@@ -45,6 +45,7 @@ _SIGNAL_WEIGHTS = {
 }
 # A shop and a spammer can write the same words, so words alone never outweigh a sound sender.
 _MOST_FROM_WORDING = 6.5
+_FIRST_OPENINGS = (0, 23)  # The cells at about 30 and 160 symbols: shorter openings mislead.
 _FIRST_WORDS = 60
 # The share of known words at which the wording starts to count, and at which it counts in full.
 _FAMILIAR_FOR_HAM = (0.25, 0.55)
@@ -65,10 +66,8 @@ class Starter:
     tensors: dict[str, NDArray[Any]]
 
     def log_odds(self, features: Features) -> Scores:
-        scale, *offsets = self.tensors[f"{KINDS[features.is_mail]}_calibration"]
-        offset = np.where(is_unspaced(features), offsets[1], offsets[0])
-        wording = scale * self.worst_opening(features) + offset
-        bits = features.words >> 12
+        wording = self._wording(features)
+        bits = features.words.hashes >> 12
         is_known = self.tensors["known_words"].take(bits >> 3) >> (bits & 7) & 1
         # In a language with no wanted message seen, the language itself would look like spam.
         familiarity = _share_of_first_words(features, is_known)
@@ -78,31 +77,45 @@ class Starter:
             np.interp(familiarity, _FAMILIAR_FOR_HAM, (0, 1)),
         )
         log_odds: Scores = trust * _MOST_FROM_WORDING * np.tanh(wording / _MOST_FROM_WORDING)
-        if features.spaced_letters.any():
-            spaced = ((features.spaced_letters - _FEW_SPACED) / features.read[:, -1]).clip(0, 0.5)
+        if (letters := features.folded.spaced_letters).any():
+            spaced = ((letters - _FEW_SPACED) / features.read[:, -1]).clip(0, 0.5)
             log_odds += _FOR_SPACED_LETTERS * spaced
         if features.is_mail:
             log_odds += [_weight_of(mail.signals) for mail in features.messages]
         return log_odds
 
+    def _wording(self, features: Features) -> Scores:
+        scale, spaced, unspaced = self.tensors[f"{KINDS[features.is_mail]}_calibration"]
+        scaled = scale * self.worst_opening(features)
+        usual = scaled + spaced
+        # The lower offset is there to make spam harder to earn, and not ham easier.
+        cautious = np.maximum(scaled + unspaced, np.minimum(usual, usual / 2))
+        return np.where(is_unspaced(features), cautious, usual)
+
     def worst_opening(self, features: Features) -> Scores:
         """A text is as bad as its worst opening, so harmless words after it change nothing."""
         weights = self.tensors[f"{KINDS[features.is_mail]}_weights"]
         openings = features.openings(features.sums(weights.take(features.slots, mode="wrap")))
-        # A cell that the text does not fill would be changed by more words, so it is left out.
-        first = FIRST_OPENINGS[features.is_mail]
-        later = np.where(features.read == CELL_ENDS, openings, openings[:, first, None])
-        worst: Scores = later[:, first:].max(axis=1)
+        worst: Scores = openings.max(axis=1, where=counted_openings(features), initial=-np.inf)
         return worst
 
 
+def counted_openings(features: Features) -> NDArray[np.bool_]:
+    """The first, and those that more words at the end of the text would leave as they are."""
+    first = _FIRST_OPENINGS[features.is_mail]
+    is_counted: NDArray[np.bool_] = features.read[:, -1:] - PADDING >= CELL_ENDS
+    is_counted[:, :first] = False
+    is_counted[:, first] = True
+    return is_counted
+
+
 def is_unspaced(features: Features) -> NDArray[np.bool_]:
-    return _share_of_first_words(features, features.is_unspaced) > 0.5
+    return _share_of_first_words(features, features.words.kinds == Kind.UNSPACED.value) > 0.5
 
 
 def _share_of_first_words(features: Features, is_counted: NDArray[Any]) -> Scores:
     before = np.concatenate([[0], is_counted.cumsum()])
-    bounds = features.word_rows.searchsorted(np.arange(len(features.messages) + 1))
+    bounds = features.words.rows.searchsorted(np.arange(len(features.messages) + 1))
     starts, ends = bounds[:-1], np.minimum(bounds[1:], bounds[:-1] + _FIRST_WORDS)
     shares: Scores = (before[ends] - before[starts] + 0.2) / (ends - starts + 0.5)
     return shares

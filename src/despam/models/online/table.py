@@ -21,9 +21,20 @@ class Table:
             return self.amounts.take(slots)
         return self.amounts.take(slots, mode="wrap")
 
+    def lowest(self, slots: int) -> Amounts:
+        """The amounts in the first slots, with or without those that are zero."""
+        if isinstance(self.amounts, Sparse):
+            return self.amounts.amounts[: self.amounts.keys.searchsorted(np.uint32(slots))]
+        return self.amounts[:slots]
+
+    def expect(self, additions: int) -> None:
+        """Many additions are faster without a sparse start."""
+        if additions >= _DENSE_FROM:
+            self._made_dense()
+
     def add_at(self, slots: NDArray[Any], amounts: Amounts) -> None:
         if isinstance(self.amounts, Sparse) and len(self.amounts.keys) + len(slots) < _DENSE_FROM:
-            self.amounts = Sparse.total([self.amounts, (slots, amounts)])
+            self.amounts = self.amounts.plus(Sparse.of(slots, amounts))
         else:
             np.add.at(self._made_dense(), slots, amounts)
 

@@ -34,12 +34,16 @@ class Unpacked(NamedTuple):
 
 def unpack(packed: Amounts, hams: int, spams: int) -> Unpacked:
     size = _common_size(hams, spams)
-    in_spam = (packed >> 20 & MAX_COUNT).astype(np.float32) * (size / max(spams, 1))
+    in_spam = spam_counts(packed).astype(np.float32) * (size / max(spams, 1))
     in_ham = (packed & MAX_COUNT).astype(np.float32) * (size / max(hams, 1))
     log_ratios = np.log((in_spam + _PSEUDOCOUNT) / (in_ham + _PSEUDOCOUNT))
     scales = np.abs(log_ratios) + _LEAST_SCALE
     learned = (packed >> 40).astype(np.float32) / ONE
     return Unpacked(learned * scales + _BAYES_WEIGHT * log_ratios, scales)
+
+
+def spam_counts(packed: Amounts) -> Amounts:
+    return packed >> 20 & MAX_COUNT
 
 
 def _common_size(hams: int, spams: int) -> float:
