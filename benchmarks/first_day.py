@@ -14,13 +14,14 @@ from benchmarks.disguises import disguised
 from benchmarks.streams import model_with, scores_before_learning
 from despam.evaluation.measures import one_minus_roca
 from despam.message import parse
-from despam.models.online.scoring import THRESHOLDS, score
+from despam.models.online.scoring import THRESHOLDS, score, score_in_stages
 from despam.models.online.starter import Starter
 from starter.build import train
 from starter.sources import Source, load_sources
 
 PERSONAL = ("nus-sms-en", "nus-sms-zh", "uci-sms", "chatterbot-cjk", "ko-chatbot-data")
 ENGLISH_SPAM = ("uci-sms", "youtube", "india-chat-sms")
+LEARNED = (*corpora.STREAMS, "uci-sms", "youtube", "india-chat-sms", "zh-sms", "id-sms")
 FIRST = TAUGHT = 200
 MOST_DISGUISED = 300
 
@@ -104,6 +105,38 @@ def spam_only(streams: dict[str, tuple[corpora.Labelled, Starter]]) -> None:
     print(f"| **all** | {' | '.join(verdicts(np.array(each)) for each in everything.values())} |")
 
 
+def other_corpus(sources: list[Source], starters: list[Starter]) -> None:
+    """Learn the tuning half of a corpus, then check today's wanted messages and the other half."""
+    print("\n| Called `spam` after learning | Today's ham, before doubt | after ", end="")
+    print("| Its own spam, before | after |\n" + "|---" * 5 + "|")
+    today = [source for source in sources if source.is_of_today]
+    for source in (source for source in sources if source.name in LEARNED):
+        halves = {False: [], True: []}
+        for raw, is_spam in source.examples:
+            halves[corpora.is_for_tuning(raw)].append((parse(raw), is_spam))
+        messages, is_spam = zip(*halves[True], strict=True)
+        model = model_with(None)
+        model.fit(messages, np.array(is_spam))
+        wanted = [
+            (each.fold, message)
+            for each in today
+            for raw, _ in each.examples
+            if not corpora.is_for_tuning(raw)
+            and (message := parse(raw)).is_mail == messages[0].is_mail
+        ]
+        spam = [(source.fold, message) for message, is_spam in halves[False] if is_spam]
+        shares = []
+        for checked in (wanted, spam):
+            by_fold = [
+                score_in_stages(
+                    [each for at, each in checked if at == fold], starter, [model.layer]
+                )
+                for fold, starter in enumerate(starters)
+            ]
+            shares += (np.hstack(by_fold)[:2] > THRESHOLDS.spam).mean(axis=1).tolist()
+        print(f"| {source.name} | {' | '.join(f'{share:.1%}' for share in shares)} |")
+
+
 def main(data: Path) -> None:
     sources = load_sources(data)
     _, starters = train(sources)
@@ -116,6 +149,7 @@ def main(data: Path) -> None:
     }
     learning(streams)
     spam_only(streams)
+    other_corpus(measured, starters)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Trains the starter and writes it into the package: python -m starter.build"""
 
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -9,27 +10,30 @@ from benchmarks.corpora import parser
 from despam.models.online.starter import KINDS, PATH, Starter
 from starter.calibration import calibrate
 from starter.fitting import Design, known_words
-from starter.sources import FOLDS, Source, load_sources
+from starter.sources import FOLDS, Sample, Source, load_sources
+from starter.variations import with_variations
 from starter.weighting import with_languages
 
-_LARGEST_WEIGHT = 6.0  # Larger ones are cut, so that a byte holds the rest finely enough.
+_LARGEST_WEIGHT = 8.0  # Larger ones are cut, so that a byte holds the rest finely enough.
 
 
 def train(sources: list[Source]) -> tuple[Starter, list[Starter]]:
     """The starter from all sources, and for each fold one from the sources of the other folds."""
     samples = with_languages([sample for source in sources for sample in source.samples()])
     fold_of = {source.name: source.fold for source in sources}
-    used = [
-        np.array([fold_of[sample.source] != fold for sample in samples])
-        for fold in range(FOLDS + 1)
-    ]
+
+    def in_each_fold(samples: list[Sample]) -> list[np.ndarray]:
+        folds = np.array([fold_of[sample.source] for sample in samples])
+        return [folds != fold for fold in range(FOLDS + 1)]
+
     starters = [
-        Starter({"known_words": known_words([samples[at] for at in np.flatnonzero(is_used)])})
-        for is_used in used
+        Starter({"known_words": known_words(list(compress(samples, is_used)))})
+        for is_used in in_each_fold(samples)
     ]
     for is_mail, kind in enumerate(KINDS):
-        design = Design(samples, bool(is_mail))
-        for starter, is_used in zip(starters, used, strict=True):
+        fitted = with_variations(samples) if is_mail else samples
+        design = Design(fitted, bool(is_mail))
+        for starter, is_used in zip(starters, in_each_fold(fitted), strict=True):
             weights = np.rint(design.fit(is_used) / _LARGEST_WEIGHT * 127)
             starter.tensors[f"{kind}_weights"] = weights.clip(-127, 127).astype(np.int8)
         calibrate(starters, sources, bool(is_mail))

@@ -15,6 +15,10 @@ from starter.sources import Source
 # Below the 1% and 2% that are promised, by the sampling error of a large source.
 _HAM_LOST_OVERALL = 0.008
 _HAM_LOST_IN_A_SOURCE = 0.012
+_TODAYS_HAM_LOST = 0.006  # Its sources are small, but the most like what users will bring.
+_LARGE_SOURCE = 100
+# By is_mail. With the fitted slope, a third of everyday English texts would be unsure.
+_STEEPENING = (1.25, 1.0)
 _STEP = 0.05
 _FULL_SOURCE = 200  # In the fit, a larger source counts as this many.
 _MOST_FROM_A_SOURCE = 4000
@@ -24,6 +28,7 @@ class _LeftOut(NamedTuple):
     starter: Starter
     batches: list[Features]
     is_spam: np.ndarray
+    source: Source
 
     def each(self, measure) -> np.ndarray:
         return np.concatenate([measure(features) for features in self.batches])
@@ -42,7 +47,8 @@ def calibrate(starters: list[Starter], sources: list[Source], is_mail: bool) -> 
     weights /= np.bincount(is_spam, weights)[is_spam.astype(int)]
     fitted = LogisticRegression(C=np.inf).fit(sums[:, None] / sums.std(), is_spam, weights)
     # The fit sets the slope. Its offset, for as much spam as ham, is a start for the search.
-    calibration = np.array([fitted.coef_.item() / sums.std(), *[fitted.intercept_.item() + 2] * 2])
+    scale, offset = fitted.coef_.item() / sums.std(), fitted.intercept_.item() + 2
+    calibration = _STEEPENING[is_mail] * np.array([scale, offset, offset])
     for starter in starters:
         starter.tensors[f"{KINDS[is_mail]}_calibration"] = calibration
     while not _is_safe(left_out, unspaced=False):
@@ -61,7 +67,7 @@ def _left_out(starter: Starter, source: Source, is_mail: bool) -> _LeftOut | Non
         return None
     batches = in_batches([parse(raw) for raw, _ in examples], with_envelope=False)
     is_spam = np.array([is_spam for _, is_spam in examples])
-    return _LeftOut(starter, [features for _, features in batches], is_spam)
+    return _LeftOut(starter, [features for _, features in batches], is_spam, source)
 
 
 def _capped(is_spam: np.ndarray) -> np.ndarray:
@@ -72,9 +78,19 @@ def _is_safe(left_out: list[_LeftOut], unspaced: bool) -> bool:
     lost = []
     for each in left_out:
         is_counted = ~each.is_spam & (each.each(is_unspaced) == unspaced)
-        if is_counted.any():
-            lost.append(each.each(each.starter.log_odds)[is_counted] > THRESHOLDS.spam)
-    # One message of a small source says little about its share.
-    return np.concatenate(lost).mean() <= _HAM_LOST_OVERALL and all(
-        in_source.sum() <= max(1, _HAM_LOST_IN_A_SOURCE * len(in_source)) for in_source in lost
+        lost.append((each.source, each.each(each.starter.log_odds)[is_counted] > THRESHOLDS.spam))
+    return (
+        _are_few([is_lost for _, is_lost in lost], _HAM_LOST_OVERALL)
+        and _are_few([is_lost for source, is_lost in lost if source.is_of_today], _TODAYS_HAM_LOST)
+        and all(
+            _are_few([is_lost], _HAM_LOST_IN_A_SOURCE)
+            for source, is_lost in lost
+            if len(source.examples) >= _LARGE_SOURCE
+        )
     )
+
+
+def _are_few(lost: list[np.ndarray], share: float) -> bool:
+    """One message among few says little about their share."""
+    is_lost = np.concatenate(lost)
+    return is_lost.sum() <= max(1, share * len(is_lost))

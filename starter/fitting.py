@@ -7,14 +7,14 @@ from scipy import optimize, sparse, special
 
 from despam.message import Message
 from despam.models.online.features import CELLS, SLOTS, TEXT, in_batches
-from despam.models.online.starter import FIRST_OPENINGS
+from despam.models.online.starter import counted_openings
 from starter.sources import Sample
 from starter.weighting import sample_weights
 
-_PENALTY = 0.15
+_PENALTY = (0.15, 0.05)  # By is_mail, as is the next.
+_LEAST_SCALE = (0.3, 1.0)
 _BIAS = -3.0  # Fixed, so that a message has to earn a high score with its own words.
-_LEAST_SCALE = 0.3
-_SOFTNESS = 0.1  # Of the maximum over openings, so that the loss has a gradient everywhere.
+_SOFTNESS = 0.3  # Of the maximum over openings, so that the loss has a gradient everywhere.
 _ITERATIONS = 50
 _AS_TEXT = 250  # Characters of a mail that stand in for a text.
 
@@ -25,15 +25,17 @@ class Design:
     def __init__(self, samples: list[Sample], for_mail: bool) -> None:
         self._samples, self._for_mail = samples, for_mail
         self._is_spam = np.array([sample.is_spam for sample in samples])
-        blocks, read = [], []
+        blocks, read, counted = [], [], []
         for _, features in in_batches([self._as_kind(each.message) for each in samples], False):
             in_text = features.cells % CELLS >= TEXT
             where = features.cells[in_text].astype("i4"), features.slots[in_text].astype("i4")
             shape = (features.values.size, SLOTS)
             blocks.append(sparse.csr_array((np.ones(in_text.sum(), "f4"), where), shape))
             read.append(features.read)
+            counted.append(counted_openings(features))
         self._cells = sparse.vstack(blocks, format="csr")
         self._values = 1 / np.sqrt(np.vstack(read))
+        self._is_counted = np.vstack(counted)
 
     def fit(self, is_used: np.ndarray) -> np.ndarray:
         """A weight for each slot, from the samples that are used."""
@@ -42,23 +44,25 @@ class Design:
         values, is_spam = self._values[used].astype("f4"), self._is_spam[used]
         signs = np.where(is_spam, 1, -1)
         counts = sample_weights([self._samples[at] for at in used], self._for_mail)
-        first = FIRST_OPENINGS[self._for_mail]
+        is_counted, penalty = self._is_counted[used], _PENALTY[self._for_mail]
         # Features that tell the classes apart on their own carry over best to other sources.
         ham, spam = (cells.T @ np.repeat(counts * (is_spam == each), CELLS) for each in (0, 1))
-        scales = np.abs(np.log((spam * ham.sum() / spam.sum() + 1) / (ham + 1))) + _LEAST_SCALE
+        scales = np.abs(np.log((spam * ham.sum() / spam.sum() + 1) / (ham + 1)))
+        scales += _LEAST_SCALE[self._for_mail]
 
         def loss_and_gradient(unscaled: np.ndarray) -> tuple[float, np.ndarray]:
             sums = (cells @ (unscaled * scales).astype("f4")).reshape(-1, CELLS)
-            openings = (sums[:, TEXT:].cumsum(axis=1) * values)[:, first:] / _SOFTNESS
-            worst = special.logsumexp(openings, axis=1, b=1 / openings.shape[1]) * _SOFTNESS
+            openings = sums[:, TEXT:].cumsum(axis=1) * values / _SOFTNESS
+            openings[~is_counted] = -np.inf
+            worst = special.logsumexp(openings, axis=1) * _SOFTNESS
             margins = signs * (worst + _BIAS)
             slopes = -counts * signs * special.expit(-margins)
             by_opening = np.zeros_like(sums)
             shares = special.softmax(openings, axis=1)
-            by_opening[:, TEXT + first :] = slopes[:, None] * shares * values[:, first:]
+            by_opening[:, TEXT:] = slopes[:, None] * shares * values
             by_cell = by_opening[:, ::-1].cumsum(axis=1)[:, ::-1]
-            loss = counts @ np.logaddexp(0, -margins) + _PENALTY / 2 * unscaled @ unscaled
-            return loss, cells.T @ by_cell.ravel() * scales + _PENALTY * unscaled
+            loss = counts @ np.logaddexp(0, -margins) + penalty / 2 * unscaled @ unscaled
+            return loss, cells.T @ by_cell.ravel() * scales + penalty * unscaled
 
         options = {"maxfun": _ITERATIONS, "maxcor": 4}
         found = optimize.minimize(
@@ -76,5 +80,5 @@ def known_words(samples: list[Sample]) -> np.ndarray:
     is_known = np.zeros(SLOTS, bool)
     wanted = [sample.message for sample in samples if not sample.is_spam]
     for _, features in in_batches(wanted, with_envelope=False):
-        is_known[features.words >> 12] = True
+        is_known[features.words.hashes >> 12] = True
     return np.packbits(is_known, bitorder="little")

@@ -27,6 +27,7 @@ _FOLD_OF = {
     **dict.fromkeys(("lists-2019-26", "india-chat-sms", "ko-messages", "id-sms"), 2),
     **dict.fromkeys(("scams-2023-25", "ru-telegram", "th-sms", "nus-sms-zh"), 3),
 }
+_TODAYS_CHAT = ("chatterbot-cjk", "ko-chatbot-data")
 _MOST_OF_A_CLASS = {"mail": 1500, "text": 3000}  # From one source.
 
 _GIVEAWAYS = re.compile(
@@ -57,6 +58,11 @@ class Source:
     examples: corpora.Labelled  # As published: for measuring.
     languages: list[str] = field(default_factory=list)
     fold: int | None = None  # None if it is never left out, and so never measured.
+
+    @property
+    def is_of_today(self) -> bool:
+        """Whether it holds wanted notices and marketing, which the older corpora lack."""
+        return self.name not in (*_FOLD_OF, *_TODAYS_CHAT, WRITTEN)
 
     def samples(self) -> list[Sample]:
         if self.name in _ONLY_MEASURED:

@@ -7,8 +7,8 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from starter.sources import WRITTEN, Sample
 
-_WRITTEN_WEIGHT = 5.0  # It is the only source of most of today's kinds.
-_OTHER_KIND_WEIGHT = 0.3
+_WRITTEN_WEIGHT = 6.0  # It is the only source of most of today's kinds.
+_OTHER_KIND_WEIGHT = 0.1
 _MOST_REBALANCING = 4.0
 
 
@@ -36,7 +36,7 @@ def sample_weights(samples: list[Sample], for_mail: bool) -> np.ndarray:
     sizes = Counter(groups)
     weights = np.array([max(sizes[group], 100) ** -0.5 * 10 for group in groups])
     weights *= [_WRITTEN_WEIGHT if sample.source == WRITTEN else 1 for sample in samples]
-    weights *= [1 if each.message.is_mail == for_mail else _OTHER_KIND_WEIGHT for each in samples]
+    weights[[each.message.is_mail != for_mail for each in samples]] *= _OTHER_KIND_WEIGHT
     totals: Counter[tuple[str, bool]] = Counter()
     for sample, weight in zip(samples, weights, strict=True):
         totals[sample.language, sample.is_spam] += weight
