@@ -60,30 +60,38 @@ def mails(data: Path, scratch: Path, name: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(mail)
         paths[is_spam].append(path)
-    everything, learned = paths[False] + paths[True], {}
+    everything = paths[False] + paths[True]
 
-    def learn() -> None:
-        learned["store"] = Path(mkdtemp(dir=scratch), "store.db")
-        with SpamFilter(learned["store"]) as spam_filter:
-            spam_filter.learn_many(read_corpus(folder))
+    def learn(spam: list[Path], ham: list[Path]) -> Path:
+        store = Path(mkdtemp(dir=scratch), "store.db")
+        with SpamFilter(store) as spam_filter:
+            spam_filter.learn_many(read_corpus(spam=spam, ham=ham))
+        return store
 
-    def bogofilter_learn() -> None:
-        learned["words"] = Path(mkdtemp(dir=scratch))
-        peers.bogofilter_bulk(learned["words"], paths[True], "-s")
-        peers.bogofilter_bulk(learned["words"], paths[False], "-n")
+    def bogofilter_learn(step: int = 1) -> Path:
+        words = Path(mkdtemp(dir=scratch))
+        peers.bogofilter_bulk(words, paths[True][::step], "-s")
+        peers.bogofilter_bulk(words, paths[False][::step], "-n")
+        return words
+
+    # Mail that despam has learned takes it less time, so both learn only every other one.
+    store, words = learn(paths[True][::2], paths[False][::2]), bogofilter_learn(2)
+
+    def learn_all() -> None:
+        learn([folder / "spam"], [folder / "ham"])
 
     def check() -> None:
-        with SpamFilter(learned["store"]) as spam_filter:
+        with SpamFilter(store) as spam_filter:
             spam_filter.check_many(example.message for example in read_messages(folder))
 
     def command() -> None:
-        run(DESPAM, "check", "--store", learned["store"], "--jobs", 1, folder)
+        run(DESPAM, "check", "--store", store, "--jobs", 1, folder)
 
     def bogofilter_check() -> None:
-        peers.bogofilter_bulk(learned["words"], everything, "-T")
+        peers.bogofilter_bulk(words, everything, "-T")
 
     for measure, peer, ours, theirs in (
-        ("Mails learned and stored", "`bogofilter -b -s`", learn, bogofilter_learn),
+        ("Mails learned and stored", "`bogofilter -b -s`", learn_all, bogofilter_learn),
         ("Mails checked", "`bogofilter -b`", check, bogofilter_check),
         ("Mails checked, whole process", "`bogofilter -b`", command, bogofilter_check),
     ):
