@@ -90,7 +90,8 @@ class Starter:
         usual = scaled + spaced
         # The lower offset is there to make spam harder to earn, and not ham easier.
         cautious = np.maximum(scaled + unspaced, np.minimum(usual, usual / 2))
-        return np.where(is_unspaced(features), cautious, usual)
+        wording: Scores = np.where(is_unspaced(features), cautious, usual)
+        return wording
 
     def worst_opening(self, features: Features) -> Scores:
         """A text is as bad as its worst opening, so harmless words after it change nothing."""
