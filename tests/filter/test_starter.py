@@ -92,6 +92,7 @@ def taught_old_corpus(spam_filter, texts):
 NOTICES = [
     "Account XX4410 debited Rs 2,500.00 on 12-03-26. Not you? Call 1800 202 6161 now",
     "Ihr Paket 00340434161094 kommt heute 10-14 Uhr. Infos: https://www.dhl.de/t/8812",
+    "Your card ending 4410 was charged $412.00 at BEST BUY. Not you? Call 800 555 0142",
 ]
 
 
@@ -112,3 +113,14 @@ def test_the_starter_does_not_hold_back_what_was_taught_as_spam(taught_old_corpu
         (notice.format(4400 + number, shop), "spam") for number, shop in enumerate(shops)
     )
     assert taught_old_corpus.check(notice.format(4471, "SHOP")).label == "spam"
+
+
+def test_taught_mail_does_not_make_those_notices_look_familiar(taught_old_corpus):
+    written = Path(__file__).parents[2] / "starter" / "written" / "mails-en.tsv"
+    rows = [line.split("\t") for line in written.read_text("utf-8").splitlines()[1:]]
+    taught_old_corpus.learn_many(
+        (f"Subject: {subject}\n\n{text}".encode(), label)
+        for label, _, subject, text in rows
+        if label == "spam" or not re.search(r"[\d/]", text)
+    )
+    assert "spam" not in [verdict.label for verdict in taught_old_corpus.check_many(NOTICES)]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from despam.models.base import Scores
 from despam.models.online.features import SLOTS, TEXT, Features, Slots
-from despam.models.online.novelty import novelty, usual_novelty
+from despam.models.online.novelty import SeenSpam, novelty
 from despam.models.online.sparse import Sparse
 from despam.models.online.table import Table
 from despam.models.online.weights import Floats, spam_counts, unpack
@@ -39,7 +39,7 @@ class Layer:
         self.counts = np.zeros((2, 2), np.int64)  # Examples, by is_mail and then by is_spam.
         self._unpacked: _Unpacked | None = None
         self._read_in_bulk = 0
-        self._usual_novelty: float | None = None
+        self._seen_spam: SeenSpam | None = None
 
     def __bool__(self) -> bool:
         return bool(self.counts.any())
@@ -49,7 +49,7 @@ class Layer:
         if len(change.votes.keys):
             self.votes = self.votes.plus(change.votes)
         self.counts = self.counts + change.counts
-        self._unpacked, self._read_in_bulk, self._usual_novelty = None, 0, None
+        self._unpacked, self._read_in_bulk, self._seen_spam = None, 0, None
 
     def copy(self) -> Self:
         return self.from_tensors({name: tensor.copy() for name, tensor in self.tensors().items()})
@@ -80,11 +80,12 @@ class Layer:
 
     def strangeness(self, features: Features) -> Scores:
         """How much more of each message is new to it than is usual in its spam."""
-        if not self.counts[:, 1].any():
+        texts, mails = self.counts[:, 1].tolist()
+        if not texts + mails:
             return np.ones(len(features.messages))
-        if self._usual_novelty is None:
-            self._usual_novelty = usual_novelty(self.table)
-        return novelty(features, self._is_in_spam) - self._usual_novelty
+        seen = self._seen_spam = self._seen_spam or SeenSpam.of(self.table)
+        visible = 1.0 if features.is_mail else seen.visible_in_texts(texts, mails)
+        return novelty(features, self._is_in_spam) / visible - seen.usual_novelty
 
     def tensors(self) -> dict[str, NDArray[Any]]:
         amounts = self.table.amounts

@@ -6,6 +6,7 @@ by their many features that no taught spam had.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +19,26 @@ from despam.models.online.weights import spam_counts
 # Slots are hashes, so the lowest are a fair sample. A text has fewer features to spare.
 _SAMPLED_OF_TABLE = SLOTS // 16
 _SAMPLED_OF_MESSAGE = (SLOTS // 2, SLOTS // 8)  # By is_mail.
+_TEXTS_PER_MAIL = 5  # By their features.
+_LEAST_VISIBLE = 0.2
 
 
-def usual_novelty(table: Table) -> float:
-    """What to expect of the next spam: the share of features seen only once (Good and Turing)."""
-    counts = spam_counts(table.lowest(_SAMPLED_OF_TABLE))
-    return (np.count_nonzero(counts == 1) + 1) / (int(counts.sum()) + 1)
+class SeenSpam(NamedTuple):
+    """What a table's counts say of its spam as a whole."""
+
+    usual_novelty: float  # The share of features seen only once (Good and Turing).
+    filled: float  # The share of slots that any has set.
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        counts = spam_counts(table.lowest(_SAMPLED_OF_TABLE))
+        usual = (np.count_nonzero(counts == 1) + 1) / (int(counts.sum()) + 1)
+        return cls(float(usual), float(np.count_nonzero(counts) / _SAMPLED_OF_TABLE))
+
+    def visible_in_texts(self, texts: int, mails: int) -> float:
+        """How much of a text's novelty shows. Mail hides some by its words, and more by chance."""
+        of_mail = _TEXTS_PER_MAIL * mails / (_TEXTS_PER_MAIL * mails + texts)
+        return max((1 - self.filled * of_mail) ** 2, _LEAST_VISIBLE)
 
 
 def novelty(features: Features, is_in_spam: Callable[[Slots], NDArray[np.bool_]]) -> Scores:

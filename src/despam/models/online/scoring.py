@@ -21,7 +21,7 @@ _STARTER_EVIDENCE = 25  # It counts for half once this many of each class have b
 _MOST_EVIDENCE = 200  # However much the site knows, a user who has taught this many counts more.
 _NEGLIGIBLE_SHARE = 0.05
 _USUAL_STRANGENESS = 0.03
-_DOUBT_PER_STRANGENESS = 20.0
+_DOUBT_PER_STRANGENESS = (60.0, 20.0)  # By is_mail. A strange text can get any margin.
 _SUREST_HAM = -4.0  # No lower score of the starter adds to a doubt.
 _CORRECTED_SPAM, _CORRECTED_HAM = 5.0, -2.0  # Log-odds.
 
@@ -42,7 +42,7 @@ def score_in_stages(
     messages: Sequence[Message], starter: Starter | None, layers: Sequence[Layer]
 ) -> Stages:
     layers = list(filter(None, layers))
-    summed, strangeness, taught = np.zeros((3, len(messages)))
+    summed, doubts, taught = np.zeros((3, len(messages)))
     untaught = np.full(len(messages), np.nan)
     for positions, features in in_batches(messages, with_envelope=bool(layers)):
         shares = _shares(layers, features.is_mail)
@@ -54,16 +54,15 @@ def score_in_stages(
             sums += share * layer.log_odds(features, is_alone=not starter and layer is layers[0])
         summed[positions] = sums
         if starter and layers and (is_spam := sums > THRESHOLDS.spam).any():
-            least = np.minimum.reduce([layer.strangeness(features) for layer in layers])
-            strangeness[positions] = (least - _USUAL_STRANGENESS) * is_spam
+            doubts[positions] = _doubts(features, layers) * is_spam
         if any(len(layer.votes.keys) for layer in layers):
             taught[positions] = _taught_labels(features, layers)
     doubted = summed
-    if strangeness.any():
+    if doubts.any():
         # A starter that has faded is asked only about the few that it could change.
-        [asked] = (_is_in_doubt(summed, strangeness, _SUREST_HAM) & np.isnan(untaught)).nonzero()
+        [asked] = (_is_in_doubt(summed, doubts, _SUREST_HAM) & np.isnan(untaught)).nonzero()
         untaught[asked] = score([messages[at] for at in asked.tolist()], starter, [])
-        doubted = _lowered(summed, _is_in_doubt(summed, strangeness, untaught))
+        doubted = _lowered(summed, _is_in_doubt(summed, doubts, untaught))
     return Stages(summed, doubted, _corrected(doubted, taught))
 
 
@@ -77,13 +76,16 @@ def _shares(layers: Sequence[Layer], is_mail: bool) -> list[float]:
     return shares
 
 
-def _is_in_doubt(
-    scores: Scores, strangeness: Scores, untaught: Scores | float
-) -> NDArray[np.bool_]:
+def _doubts(features: Features, layers: Sequence[Layer]) -> Scores:
+    least = np.minimum.reduce([layer.strangeness(features) for layer in layers])
+    doubts: Scores = _DOUBT_PER_STRANGENESS[features.is_mail] * (least - _USUAL_STRANGENESS).clip(0)
+    return doubts
+
+
+def _is_in_doubt(scores: Scores, doubts: Scores, untaught: Scores | float) -> NDArray[np.bool_]:
     """The less a message is like taught spam, the more the starter must agree that it is spam."""
     disagreement = THRESHOLDS.spam - np.maximum(untaught, _SUREST_HAM)
-    doubt = _DOUBT_PER_STRANGENESS * strangeness * disagreement
-    return (strangeness > 0) & (scores - doubt <= THRESHOLDS.spam)
+    return (doubts > 0) & (scores - doubts * disagreement <= THRESHOLDS.spam)
 
 
 def _lowered(scores: Scores, is_in_doubt: NDArray[np.bool_]) -> Scores:
