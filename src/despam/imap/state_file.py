@@ -49,7 +49,7 @@ def open_state_file(path: Path, as_copy: bool) -> Iterator[sqlite3.Connection]:
         if not path.exists():
             path.touch(OWNER_ONLY)
     try:
-        with closing(sqlite3.connect(path if path.exists() else ":memory:", 1)) as database:
+        with closing(sqlite3.connect(path if path.exists() else ":memory:", timeout=1)) as database:
             _lock(database, path)
             if as_copy:
                 with closing(sqlite3.connect(":memory:")) as copy:

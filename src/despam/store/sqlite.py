@@ -88,7 +88,9 @@ class SqliteDatabase(Database):
 
 
 def connect(uri: str, wait: float = 0) -> sqlite3.Connection:
-    return sqlite3.connect(uri, wait, uri=True, isolation_level=None, check_same_thread=False)
+    return sqlite3.connect(
+        uri, timeout=wait, uri=True, isolation_level=None, check_same_thread=False
+    )
 
 
 def error_code(error: sqlite3.Error) -> int:
