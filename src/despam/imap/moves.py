@@ -64,11 +64,12 @@ class Mover:
 
     def _settle(self, route: _Route, entries: Sequence[Entry], copies: dict[int, int]) -> set[int]:
         session, state, source = self._session, self._state, route.source
+        # If the server told where each mail was moved to, the source has nothing to add.
+        must_ask = route.by_copy or any(each.uid not in copies for each in entries)
+        is_renumbered = must_ask and session.look(source.name).validity != source.validity
         left: set[int] = set()
-        is_renumbered = False
-        if route.by_copy or any(each.uid not in copies for each in entries):
-            is_renumbered = session.look(source.name).validity != source.validity
-            left = left if is_renumbered else session.among(source, [each.uid for each in entries])
+        if must_ask and not is_renumbered:
+            left = session.among(source, [each.uid for each in entries])
         is_undo = route.target.name == INBOX
         target = session.look(route.target.name)
         if target.validity != route.target.validity:

@@ -48,13 +48,13 @@ class SqliteDatabase(Database):
             self._writer = None
 
     def _connected_writer(self) -> sqlite3.Connection:
-        self._writer = self._writer or self._prepared(self._open_writer())
+        self._writer = self._writer or self._with_tables(self._open_writer())
         return self._writer
 
     @abstractmethod
     def _open_writer(self) -> sqlite3.Connection: ...
 
-    def _prepared(self, writer: sqlite3.Connection) -> sqlite3.Connection:
+    def _with_tables(self, writer: sqlite3.Connection) -> sqlite3.Connection:
         writer.execute("PRAGMA secure_delete = ON")
         writer.execute("BEGIN IMMEDIATE")
         with writer:
