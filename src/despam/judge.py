@@ -28,8 +28,8 @@ class Judge:
     def thresholds(self) -> Thresholds:
         return self.model.thresholds if self.model else THRESHOLDS
 
-    def read(self, raw: RawMessage) -> Message:
-        message = parse(raw)
+    def read(self, given: RawMessage | Message) -> Message:
+        message = given if isinstance(given, Message) else parse(given)
         if self.trusted_servers:
             note_forgery(message, self.trusted_servers)
         return message

@@ -97,7 +97,7 @@ class SpamFilter:
         """Teach one message, at once. Returns whether that changed anything."""
         return not self.learn_many([(message, label)]).known
 
-    def learn_many(self, examples: Iterable[Iterable[RawMessage]]) -> Learned:
+    def learn_many(self, examples: Iterable[Iterable[RawMessage | Message]]) -> Learned:
         """Teach all the (message, label) pairs or, if any is at fault, none."""
         self._refuse_if_frozen()
         labelled = ((self._judge.read(message), _is_spam(label)) for message, label in examples)

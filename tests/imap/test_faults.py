@@ -190,6 +190,7 @@ def test_bad_mail_does_not_end_a_run(despam, mailbox):
 def test_a_large_folder_is_searched_and_moved_in_parts(despam, mailbox, monkeypatch):
     monkeypatch.setattr("despam.imap.session._SEARCHED_AT_ONCE", 3)
     monkeypatch.setattr("despam.imap.session._MAILS_AT_ONCE", 2)
+    monkeypatch.setattr("despam.imap.cleaner._SECONDS_BETWEEN_MOVES", 0)
     scene = Scene(mailbox)
     despam("imap", mailbox.url, "--once")
     scene.assert_filed()

@@ -4,11 +4,11 @@ Each step is safe to repeat, and a cursor moves only past mail that has been dea
 """
 
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from despam.groups import in_groups
 from despam.imap.bar import should_move
 from despam.imap.feedback import learn_from_inbox, learn_from_junk
 from despam.imap.folders import Folders
@@ -22,7 +22,7 @@ from despam.imap.study import Study
 
 _UNTOUCHED = "UNSEEN UNANSWERED UNFLAGGED"
 _MOST_OLD_JUNK = 10_000  # It is noted, so that it is recognised if the user takes it out.
-_MAILS_BETWEEN_MOVES = 2500  # Each move makes the server open both folders anew.
+_SECONDS_BETWEEN_MOVES = 5  # Each move makes the server open both folders anew.
 _RETRY_SECONDS = 300
 _STUDY_AGAIN_SECONDS = 7 * 24 * 3600
 
@@ -138,17 +138,28 @@ class Cleaner:
         self, folder: Folder, uids: list[int], handle: Callable[[list[Mail]], list[Entry]]
     ) -> None:
         """`handle` returns those of the mails that are to go to Junk."""
-        for stretch in in_groups(uids, _MAILS_BETWEEN_MOVES):
+        batches = deque(in_batches(uids))
+        while batches:
+            tried: list[int] = []
             spam: list[Entry] = []
             unfinished: set[int] = set()
-            for some in in_batches(stretch):
+            for some in _for_a_while(batches):
                 mails = list(self.session.download(folder, some))
                 unfinished |= self.session.among(folder, set(some) - {mail.uid for mail in mails})
                 spam += handle(mails)
+                tried += some
             for entries in in_batches(spam):
                 unfinished |= self._file(folder, entries)
-            self.state.postpone(folder, unfinished, tried=stretch)
-            self.state.advance(folder, stretch[-1] + 1)
+            self.state.postpone(folder, unfinished, tried)
+            self.state.advance(folder, tried[-1] + 1)
             self.state.commit()
         self.state.advance(folder, folder.next_uid)
         self.state.commit()
+
+
+def _for_a_while(batches: deque[list[int]]) -> Iterator[list[int]]:
+    """Take the first batch, and more until it is time to move what has been found."""
+    end = time.monotonic() + _SECONDS_BETWEEN_MOVES
+    yield batches.popleft()
+    while batches and time.monotonic() < end:
+        yield batches.popleft()

@@ -3,11 +3,13 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import sha256
 
 from despam.headers import header_length
 from despam.message import Message, parse
+from despam.message.header import read_header
 from despam.message.identity import identity
+from despam.message.mail import header_and_body
 
 MOVED = "$DespamMoved"  # The keyword on mail that despam filed, which no person has labelled.
 
@@ -31,7 +33,10 @@ class Mail:
     @cached_property
     def delivery(self) -> bytes:
         """Follows a mail from folder to folder. Sent again, it has other Received fields."""
-        return blake2b(self.identity + self.message.header.encode(), digest_size=16).digest()
+        header, body = header_and_body(self.raw)
+        fields = read_header(header)  # The body is not parsed, since most of Junk is only noted.
+        body = body.translate(None, b" \t\n>")  # An mbox pads and escapes lines.
+        return sha256(identity(fields) + fields.header.encode() + body).digest()[:16]
 
     @property
     def was_moved(self) -> bool:

@@ -23,16 +23,14 @@ class Pupil:
 
     def check(self, mails: Sequence[Mail]) -> list[Verdict]:
         judge = self._filter.frozen()
-        for mail in mails:
-            mail.message = judge.read(mail.raw)  # So that a move need not parse it again.
-        return judge.verdicts([mail.message for mail in mails])
+        return judge.verdicts([judge.read(mail.message) for mail in mails])
 
     def learn(self, examples: Sequence[Example]) -> None:
         if not examples or not self.can_learn:
             return
         if self._must_copy:
             self._filter, self._must_copy = _in_memory(self._filter), False
-        self._filter.learn_many((mail.raw, label) for mail, label in examples)
+        self._filter.learn_many((mail.message, label) for mail, label in examples)
 
     def known(self) -> set[bytes]:
         """The identities of all that has been taught."""

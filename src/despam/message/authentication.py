@@ -30,5 +30,6 @@ def dmarc_result(mail: Message, trusted_servers: Collection[str]) -> str:
 def note_forgery(mail: Message, trusted_servers: Collection[str]) -> None:
     """Replace the signals that vouch for a sender who turned out to be forged."""
     if not mail.is_from_list and dmarc_result(mail, trusted_servers) == "fail":
-        others = (signal for signal in mail.signals if signal not in _VOUCHING)
+        replaced = (*_VOUCHING, signals.FAILS_DMARC)
+        others = (signal for signal in mail.signals if signal not in replaced)
         mail.signals = (*others, signals.FAILS_DMARC)

@@ -18,13 +18,19 @@ _ESCAPED_FROM = re.compile(r"\n>++From ")
 _LOOKS_LIKE_HTML = re.compile(r"\s*<(?:!doctype html|html|body)", re.IGNORECASE)
 
 
-def parse_mail(raw: bytes) -> Message:
+def header_and_body(raw: bytes) -> tuple[bytes, bytes]:
+    """As far as they are read, and the same for all copies of a mail."""
     header, body = split_header(_as_sent(raw))
+    return header, body[:MAX_MAIL]
+
+
+def parse_mail(raw: bytes) -> Message:
+    header, body = header_and_body(raw)
     message = read_header(header)
     pages: list[Part] = []
     plain: list[Part] = []
     attached_texts: list[Part] = []
-    for part in islice(leaves(header, body[:MAX_MAIL]), MAX_PARTS):
+    for part in islice(leaves(header, body), MAX_PARTS):
         is_text = part.media_type.startswith("text/")
         if is_text and not part.is_attached:
             (pages if part.media_type == "text/html" else plain).append(part)
@@ -43,7 +49,7 @@ def _as_sent(raw: bytes) -> bytes:
     """Undo what storage does to a mail, so that all copies of it read the same."""
     raw = raw[: 3 * MAX_MAIL]
     if b"\r" in raw:
-        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        raw = b"\n".join([*raw.splitlines(), b""])  # Faster than to replace each kind.
     preamble = _PREAMBLE.match(raw)
     raw = raw[preamble.end() if preamble else 0 :]
     return raw if raw.endswith(b"\n") else raw + b"\n"
