@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import permutations
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -75,6 +76,16 @@ def test_a_killed_process_is_an_error_and_leaves_no_output(
     monkeypatch.setattr(ProcessPoolExecutor, "submit", submit_and_kill)
     assert "was killed" in despam("check", table, "-o", "out.csv", "--jobs", 2, code=2).stderr
     assert not list(Path().glob("*out*"))
+
+
+def test_a_process_that_never_starts_is_an_error(despam, table, everything_is_big, monkeypatch):
+    # So that the judge is more than a pipe holds.
+    words = map("".join, permutations("abcdefgh", 5))
+    Path("ham.txt").write_text("\n".join(words))
+    despam("learn", "--ham", "ham.txt")
+    ends_at_once = [sys.executable, "-c", ""]
+    monkeypatch.setattr("multiprocessing.spawn.get_command_line", lambda **_: ends_at_once)
+    assert "was killed" in despam("check", table, "--jobs", 2, code=2).stderr
 
 
 def test_one_mail_imports_nothing_for_bulk_work():

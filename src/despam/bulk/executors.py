@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 from collections.abc import Iterator
@@ -28,7 +29,11 @@ def open_executor(
 
 @contextmanager
 def _pool(jobs: int, parcel: Parcel | None) -> Iterator[tuple[Executor, int]]:
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start, (parcel,))
+    # A large argument would have each start wait for its worker, and for ever if that one died.
+    context, pickled = multiprocessing.get_context("spawn"), pickle.dumps(parcel)
+    shared = context.RawArray("c", len(pickled))
+    shared.raw = pickled
+    pool = ProcessPoolExecutor(jobs, context, _start, (shared,))
     try:
         yield pool, jobs
     except BaseException as error:
@@ -46,11 +51,11 @@ def _pool(jobs: int, parcel: Parcel | None) -> Iterator[tuple[Executor, int]]:
         pool.shutdown(cancel_futures=True)
 
 
-def _start(parcel: Parcel | None) -> None:
+def _start(pickled_parcel: bytes) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C.
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # The other cores have their own processes.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    if parcel:
+    if parcel := pickle.loads(pickled_parcel):
         parcel.receive()
 
 
