@@ -18,6 +18,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, sleep
 
+from benchmarks.slow_link import MEGABITS, slow_link
 from despam import SpamFilter, read_corpus
 from tests.imap.dovecot import PASSWORD, Dovecot
 
@@ -53,8 +54,8 @@ def timed(command):
 class User:
     """Someone with a store of their own, who has sorted `history` into Junk and Archive."""
 
-    def __init__(self, server, scratch, history):
-        self.mailbox = server.new_mailbox()
+    def __init__(self, server, scratch, history, port=None):
+        self.mailbox, self.port = server.new_mailbox(), port or server.port
         self.store = f"{scratch}/{self.mailbox.user}/store.db"
         for folder, label in (("Junk", "spam"), ("Archive", "ham")):
             self.mailbox.fill(folder, labelled(history, label), "S", days_old=30)
@@ -64,7 +65,8 @@ class User:
         return [sys.executable, "-m", "despam", *arguments, "--no-starter", "--store", self.store]
 
     def make_pass(self):
-        return timed(self.command("imap", self.mailbox.url, "--once"))
+        url = f"imap://{self.mailbox.user}@127.0.0.1:{self.port}"
+        return timed(self.command("imap", url, "--once"))
 
     def surest_spam(self, examples):
         with SpamFilter(self.store, starter=False) as spam_filter:
@@ -76,8 +78,7 @@ class User:
             client.select_folder(folder)
 
     def download(self):
-        port, user = str(self.mailbox.server.port), self.mailbox.user
-        return timed([sys.executable, "-c", DOWNLOAD, port, user])[0]
+        return timed([sys.executable, "-c", DOWNLOAD, str(self.port), self.mailbox.user])[0]
 
 
 def show_use(user, later, scratch):
@@ -169,13 +170,18 @@ def main():
     history, later = examples[: len(examples) // 2], examples[len(examples) // 2 :]
     size, small, large = (round(each * arguments.scale) for each in (10_000, 1000, 100_000))
 
-    with Dovecot() as server, TemporaryDirectory() as scratch:
+    with Dovecot() as server, TemporaryDirectory() as scratch, slow_link(server.port) as slow:
         user = User(server, scratch, history)
         show_use(user, later, scratch)
         waits = list(seconds_to_leave(user, user.surest_spam(later)[:8]))
         rows = [("New spam leaves the inbox, slowest of 8", f"{max(waits):.2f} s", "2 s")]
-        for name, has_learned in (("First pass", False), ("The same, once it has learned", True)):
-            download, ours = first_pass(User(server, scratch, history), later, size, has_learned)
+        for name, has_learned, port in (
+            ("First pass", False, None),
+            ("The same, once it has learned", True, None),
+            (f"First pass at {MEGABITS} Mbit/s", False, slow),
+        ):
+            newcomer = User(server, scratch, history, port)
+            download, ours = first_pass(newcomer, later, size, has_learned)
             result = f"{ours:.2f} s / {download:.2f} s = {ours / download:.2f}"
             rows.append((f"{name}: {size:,} unread / their download", result, "2"))
         rows.append(

@@ -6,8 +6,6 @@ Needs Debian's spamd, sa-compile, rspamd, redis-server and iproute2. Everything 
 namespace that has only loopback. One server runs at a time, with a worker on each of half the
 cores; one client, the same for all, has the other half. Each server first learns the same mails,
 and is then sent the others. rspamd loads no rules or modules, only its Bayes classifier.
-
-Each of despam's entrances is also timed beside the engine. One mail's time includes connecting.
 """
 
 import asyncio
@@ -15,28 +13,28 @@ import gc
 import os
 import random
 import re
-import socket
-import statistics
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 import uvloop
 
 from benchmarks import corpora
 from benchmarks.serving_clients import (
+    HAS_VERDICT,
     TOKEN,
     Client,
     ask_all,
     http_request,
     milter_request,
+    require_verdicts,
+    running,
     spamd_request,
 )
 from despam import SpamFilter
@@ -46,7 +44,6 @@ from despam.message.identity import identity
 HTTP, MILTER, SPAMD, CONTROLLER, REDIS = 8725, 8726, 8783, 11334, 6379
 ISOLATED = "BENCHMARK_ISOLATED"  # The process that has entered its own network namespace.
 CLIENTS_A_WORKER, CROWD = 16, 200
-SINGLES = 101  # Mails that are each timed alone.
 RSPAMD = """
 options {{
   filters = "";
@@ -71,13 +68,11 @@ worker "normal" {{ bind_socket = "127.0.0.1:{port}"; count = {workers}; }}
 worker "controller" {{ bind_socket = "127.0.0.1:{controller}"; secure_ip = "127.0.0.1"; }}
 """
 SAYS_SPAM = re.compile(rb'Spam: True|"label":"spam"|"BAYES_SPAM"|verdict=spam')
-HAS_VERDICT = re.compile(rb'\r\nSpam: |"label":|"action":|verdict=')
 
 
 class Size(NamedTuple):
     taught: int
     seconds: float
-    usual_load: int
     memory_mails: int
     lessons_a_client: int
 
@@ -89,6 +84,9 @@ class Bench(NamedTuple):
     taught: list
     checked: list
 
+    def running(self, command, port):
+        return running(command, port, self.cores, self.folder)
+
 
 def for_seconds(requests, seconds):
     deadline = time.perf_counter() + seconds
@@ -96,11 +94,6 @@ def for_seconds(requests, seconds):
         if time.perf_counter() > deadline:
             return
         yield request
-
-
-def require_verdicts(name, replies):
-    if faulty := [reply for reply in replies if not HAS_VERDICT.search(reply)]:
-        sys.exit(f"{name}: {len(faulty)} replies had no verdict, such as {faulty[0][:300]}")
 
 
 def rate(bench, name, port, requests):
@@ -146,25 +139,6 @@ async def slowest_percent(requests, mails_a_second, seconds):
     return 1000 * np.percentile(delays, 99, method="higher")
 
 
-@contextmanager
-def running(bench, command, port):
-    cores = ",".join(map(str, bench.cores))
-    with (bench.folder / "output").open("a") as output:
-        command = ["taskset", "-c", cores, *map(str, command)]
-        process = subprocess.Popen(command, stdout=output, stderr=output, cwd=bench.folder)
-    try:
-        while process.poll() is None:
-            with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.1)
-        else:
-            sys.exit((bench.folder / "output").read_text())
-        yield psutil.Process(process.pid)
-    finally:
-        process.terminate()
-        process.wait()
-
-
 def measure_spamassassin(bench):
     folder = bench.folder / "spamassassin"
     for number, (mail, is_spam) in enumerate(bench.taught):
@@ -184,7 +158,7 @@ def measure_spamassassin(bench):
         f"--max-children={workers}",
         "--max-conn-per-child=9999",
     ]
-    with running(bench, command, SPAMD):
+    with bench.running(command, SPAMD):
         requests = [spamd_request(mail) for mail, _ in bench.checked]
         uvloop.run(ask_all(SPAMD, requests[:1], 1))  # It listens before it has read its rules.
         longer = bench._replace(size=bench.size._replace(seconds=3 * bench.size.seconds))
@@ -199,7 +173,7 @@ def measure_rspamd(bench):
     command = ["rspamd", "-f", "-u", "_rspamd", "-g", "_rspamd", "-c", folder / "conf"]
     command += [f"--var={name}={folder}" for name in ("DBDIR", "RUNDIR", "LOGDIR")]
     redis = ["redis-server", "--port", REDIS, "--bind", "127.0.0.1", "--save", ""]
-    with running(bench, redis, REDIS), running(bench, command, CONTROLLER):
+    with bench.running(redis, REDIS), bench.running(command, CONTROLLER):
         lessons = [
             http_request("/learnspam" if is_spam else "/learnham", mail)
             for mail, is_spam in bench.taught
@@ -214,7 +188,7 @@ def despam(bench, workers):
     command = [sys.executable, "-m", "despam", "serve", "--store", bench.folder / "despam.db"]
     command += ["--http", HTTP, "--spamd", SPAMD, "--milter", MILTER]
     command += ["--workers", workers, "--token", TOKEN]
-    with running(bench, command, SPAMD) as supervisor:
+    with bench.running(command, SPAMD) as supervisor:
         uvloop.run(ask_all(SPAMD, [spamd_request(b"")], 1))
         yield [each for each in supervisor.children() if "--multiprocessing-fork" in each.cmdline()]
 
@@ -232,56 +206,6 @@ def measure_despam(bench, rspamd_rate):
             for load in (rspamd_rate, over_http)
         ]
     return through_spamd, over_http, latencies
-
-
-def rates_by_load(bench, seconds_for, messages):
-    """Mails a second: of the median mail alone, of a usual load, and of ten times that."""
-    seconds_for(messages[-bench.size.usual_load :])
-    alone = statistics.median(seconds_for([each]) for each in messages[:SINGLES])
-    loads = (bench.size.usual_load, 10 * bench.size.usual_load)
-    return [1 / alone, *(load / seconds_for(list(islice(cycle(messages), load))) for load in loads)]
-
-
-def engine_rates(bench):
-    def seconds_for(mails):
-        start = time.perf_counter()
-        for mail in mails:
-            site.check(mail)
-        return time.perf_counter() - start
-
-    with SpamFilter(bench.folder / "despam.db") as site:
-        return rates_by_load(bench, seconds_for, [mail for mail, _ in bench.checked])
-
-
-def entrance_rates(bench, name, port, as_request):
-    async def seconds_for(requests):
-        start = time.perf_counter()
-        replies = await ask_all(port, requests, min(CLIENTS_A_WORKER, len(requests)))
-        seconds = time.perf_counter() - start
-        require_verdicts(name, replies)
-        return seconds
-
-    requests = [as_request(mail) for mail, _ in bench.checked]
-    return rates_by_load(bench, lambda some: uvloop.run(seconds_for(some)), requests)
-
-
-def measure_entrances(bench):
-    """One worker, beside `check` on one mail after another in this process."""
-    entrances = {
-        "HTTP": (HTTP, lambda mail: http_request("/v1/check", mail, "keep-alive")),
-        "spamd": (SPAMD, spamd_request),
-        "milter": (MILTER, milter_request),
-    }
-    rates = {"The engine: `check`, one at a time": (engine := engine_rates(bench))}
-    with despam(bench, 1):
-        rates |= {name: entrance_rates(bench, name, *how) for name, how in entrances.items()}
-    usual = bench.size.usual_load
-    print(f"\n| Mails a second | 1 mail | {usual:,} | {10 * usual:,} |\n|---|---|---|---|")
-    for name, found in rates.items():
-        cells = (
-            f"{ours:,.0f} ({ours / own:.2f}x)" for ours, own in zip(found, engine, strict=True)
-        )
-        print(f"| {name} | {' | '.join(cells)} |")
 
 
 def measure_memory(bench):
@@ -324,7 +248,6 @@ def measure(bench):
     spamassassin = measure_spamassassin(bench)
     rspamd, rspamd_latency = measure_rspamd(bench)
     through_spamd, over_http, latencies = measure_despam(bench, rspamd)
-    measure_entrances(bench)
     megabytes = " → ".join(f"{each:.0f}" for each in measure_memory(bench))
     requests, failed, lessons, lost = measure_crowd(bench)
 
@@ -355,7 +278,7 @@ def main():
         os.environ[ISOLATED] = str(os.getpid())
         os.execvp("unshare", ["unshare", "--net", *sys.orig_argv])
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
-    size = Size(100, 1, 50, 2000, 1) if arguments.small else Size(1000, 8, 2000, 100_000, 5)
+    size = Size(100, 1, 2000, 1) if arguments.small else Size(1000, 8, 100_000, 5)
     mails = corpora.mails(arguments.data, "spamassassin-2003")
     random.Random(0).shuffle(mails)
     gc.freeze()  # The client's own pauses would count as the servers' latency.

@@ -1,14 +1,45 @@
-"""The one client that every server is measured with. A request is a list of turns to speak."""
+"""How every server is started and asked. A request is a list of turns to speak."""
 
 import asyncio
 import re
+import socket
 import struct
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import psutil
 
 from despam.servers.milter.protocol import frame
 
 TOKEN = "token-of-the-benchmark"
+HAS_VERDICT = re.compile(rb'\r\nSpam: |"label":|"action":|verdict=')
 _POSTFIX_OFFERS = struct.pack("!III", 6, 0x1FF, 0x1FFFFF)  # Version, actions and options.
 _MILTER_CHUNK = 65535
+
+
+@contextmanager
+def running(command, port, cores, folder):
+    with (folder / "output").open("a") as output:
+        command = ["taskset", "-c", ",".join(map(str, cores)), *map(str, command)]
+        process = subprocess.Popen(command, stdout=output, stderr=output, cwd=folder)
+    try:
+        while process.poll() is None:
+            with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.1)
+        else:
+            sys.exit((folder / "output").read_text())
+        yield psutil.Process(process.pid)
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def require_verdicts(name, replies):
+    if faulty := [reply for reply in replies if not HAS_VERDICT.search(reply)]:
+        sys.exit(f"{name}: {len(faulty)} replies had no verdict, such as {faulty[0][:300]}")
 
 
 def spamd_request(mail):
