@@ -132,6 +132,8 @@ def test_undo_puts_back_the_last_runs_moves_for_good(run, mailbox):
     assert mailbox.mails("INBOX") == sorted(last)
     assert all(b"\\Seen" not in flags for _, flags in mailbox.contents("INBOX").values())
     assert earlier in mailbox.mails("Junk")
+    run("--undo", "--runs", 2)
+    assert mailbox.mails("INBOX") == sorted([earlier, *last])
     assert taught() == (30, 100)
 
 

@@ -112,6 +112,31 @@ def test_earlier_lessons_stand_and_do_not_flatter_the_trial(despam, mailbox):
     assert taught() == (31, 100)
 
 
+def test_folders_that_are_named_later_are_learned_once(despam, mailbox):
+    mailbox.fill("Bills", mails("ham", 3))
+    mailbox.fill("Rubbish", mails("spam", 2))
+    despam("imap", mailbox.url, "--once")
+    command = ["imap", mailbox.url, "--once", "--archive", "Bills", "--junk", "Rubbish"]
+    assert "Learned from 5 mails" in despam(*command).stderr
+    assert despam(*command).stderr == ""
+    assert taught() == (32, 103)
+
+
+def test_an_emptied_store_learns_from_the_mailbox_again(despam, mailbox):
+    despam("imap", mailbox.url, "--once", "--user", "ann")
+    with SpamFilter() as spam_filter:
+        spam_filter.forget_user("ann")
+    again = despam("imap", mailbox.url, "--once", "--user", "ann")
+    assert "Learned from 30 spam and 100 ham" in again.stderr
+
+
+def test_it_explains_its_moves_if_asked(despam, mailbox):
+    mailbox.deliver(mail("spam", "jackpot", "casino"))
+    assert "subject  jackpot" in despam("imap", mailbox.url, "--dry-run", "--explain").stdout
+    moved = json.loads(despam("imap", mailbox.url, "--once", "--explain", "--json").stdout)
+    assert "jackpot" in [clue["text"] for clue in moved["spam_clues"]]
+
+
 def test_a_dry_run_changes_nothing_and_foretells_the_real_run(despam, mailbox, store_path):
     mailbox.deliver(*mails("spam", 2), mail("ham"))
     despam("learn", "--ham-text", "A store that is already there")
@@ -128,7 +153,7 @@ def test_a_dry_run_changes_nothing_and_foretells_the_real_run(despam, mailbox, s
         assert "would move" in despam("imap", relay.url, "--dry-run").stdout
         assert "moved" in despam("imap", relay.url, "--once").stdout
     listed, moved = ([json.loads(line) for line in run.stdout.splitlines()] for run in (dry, real))
-    assert dry.stderr == real.stderr
+    assert dry.stderr == f"{real.stderr}This was a dry run. A real one would move 2.\n"
     assert [each["action"] for each in listed + moved] == ["would move"] * 2 + ["moved"] * 2
     assert [each["subject"] for each in listed] == [each["subject"] for each in moved]
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from despam.errors import DespamError
 from despam.imap import sign_in
 from despam.imap.account import Account
 from despam.imap.client import _expanded, uid_set
@@ -127,6 +128,18 @@ def test_a_bad_url_is_refused_and_not_repeated(despam, monkeypatch, url):
     monkeypatch.delattr(sign_in, "Client")
     (line,) = despam("imap", url, code=2).stderr.splitlines()
     assert "hunter2" not in line and ("USER@HOST" in line or "password in the URL" in line)
+
+
+def test_the_wrong_scheme_for_a_port_is_named(despam, sorted_mailbox, monkeypatch):
+    monkeypatch.setattr("despam.imap.sign_in.TIMEOUT_SECONDS", 0.3)
+    server = sorted_mailbox("TLS").server
+    for url, remedy in (
+        (f"imaps://me@127.0.0.1:{server.port}", "try imap://"),
+        (f"imap://me@127.0.0.1:{server.tls_port}", "try imaps://"),
+    ):
+        assert remedy in despam("imap", url, code=2).stderr
+    with pytest.raises(DespamError, match="write imaps://"):
+        Account.from_url("imap://me@127.0.0.1:993")
 
 
 def test_one_mailbox_has_one_name():

@@ -57,7 +57,7 @@ def test_a_silent_idle(start_despam, mailbox, eventually):
     assert sum(b"AUTHENTICATE" in line for line in relay.commands) > 1
 
 
-def test_without_idle_it_polls_and_learns(start_despam, mailbox, eventually):
+def test_without_idle_it_polls_and_learns(start_despam, mailbox):
     with Relay(mailbox) as relay:
         relay.hidden = b" IDLE"
         process = start_despam(relay.url, "--interval", 0.1)
@@ -65,7 +65,8 @@ def test_without_idle_it_polls_and_learns(start_despam, mailbox, eventually):
         mailbox.deliver(spam := mail("spam", "Subject of the log"))
         assert "Subject of the log" in process.stdout.readline()
         mailbox.move(spam, "Junk", "INBOX")
-        eventually(lambda: taught() == (30, 101))
+        assert process.stderr.readline().startswith("Learned as ham: ")
+        assert taught() == (30, 101)
     assert not any(b" IDLE" in line for line in relay.commands)
 
 

@@ -40,7 +40,7 @@ def with_progress(items: Iterable[T], doing: str, total: int | None = None) -> I
     if not sys.stderr.isatty():
         yield from items
         return
-    from rich import console, progress
+    from rich import console, markup, progress
 
     with progress.Progress(
         "{task.description}",
@@ -51,4 +51,4 @@ def with_progress(items: Iterable[T], doing: str, total: int | None = None) -> I
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        yield from bar.track(items, total, description=doing)
+        yield from bar.track(items, total, description=markup.escape(printable(doing)))

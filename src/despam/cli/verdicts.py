@@ -35,9 +35,13 @@ def shortened(text: str) -> str:
     return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
 
 
-def _explained(line: str, explanation: Explanation) -> str:
+def clue_lines(explanation: Explanation) -> str:
     clues = explanation.spam[:_CLUES_SHOWN] + explanation.ham[:_CLUES_SHOWN]
-    return "".join([line, *map(_clue_line, clues), "\n"])
+    return "".join(map(_clue_line, clues))
+
+
+def _explained(line: str, explanation: Explanation) -> str:
+    return f"{line}{clue_lines(explanation)}\n"
 
 
 def _clue_line(clue: Clue) -> str:

@@ -26,7 +26,10 @@ class Account(NamedTuple):
     @classmethod
     def from_url(cls, url: str) -> Self:
         # No error repeats the URL, which may hold a password.
-        malformed = DespamError("write the mailbox as imaps://USER@HOST or imaps://USER@HOST:PORT")
+        malformed = DespamError(
+            "write the mailbox as imaps://USER@HOST[:PORT], with your provider's IMAP server as "
+            "the host: imaps://me@example.org@imap.example.org"
+        )
         try:
             parts = urlsplit(url.strip())
             if parts.password is not None:
@@ -38,6 +41,8 @@ class Account(NamedTuple):
         user = unquote(parts.username or "")
         if parts.scheme not in _PORTS or not user or not user.isprintable() or not host or has_more:
             raise malformed
+        if parts.scheme == "imap" and port == _PORTS["imaps"]:
+            raise DespamError(f"port {port} is for TLS from the start; write imaps://")
         return cls(user, host, port or _PORTS[parts.scheme], parts.scheme == "imaps")
 
     def __str__(self) -> str:

@@ -46,10 +46,11 @@ class Trial(NamedTuple):
                 if self.is_too_small
                 else f"That would lose more than {_MOST_HAM_LOST:.0%} of wanted mail"
             )
-            lines += [
-                f"{reason}, so it moves only what it is sure of (a score over {self.bar:.1f})."
-            ]
+            probability = min(Verdict("spam", self.bar).probability, 0.9999)
+            lines += [f"{reason}, so it moves only what it is sure of (over {probability:.2%})."]
             lines += [f"With that bar {self._outcome(self.bar)}."] * any(self.verdicts.values())
+        if self.spam_found < _FEWEST_SPAM_FOUND:
+            lines += ["To teach it, move spam to Junk: old spam left in the inbox counts as ham."]
         return lines
 
     def _moved(self, label: Label, bar: float | None) -> int:

@@ -19,6 +19,7 @@ from despam.imap.pupil import Pupil
 from despam.imap.session import INBOX, Folder, Session, in_batches
 from despam.imap.state import Entry, State
 from despam.imap.study import Study
+from despam.verdict import Label
 
 _UNTOUCHED = "UNSEEN UNANSWERED UNFLAGGED"
 _MOST_OLD_JUNK = 10_000  # It is noted, so that it is recognised if the user takes it out.
@@ -35,31 +36,35 @@ class Cleaner:
     pupil: Pupil
     mover: Mover
     output: Output
+    tells_of_lessons: bool = False  # Cron would mail each such line.
     _next_retry: dict[str, float] = field(default_factory=dict)
 
     def make_pass(self, inbox: Folder) -> None:
         """Junk is looked at after the inbox, so a correction made before a mail came counts."""
         self.mover.recover()
         junk = self._look_at_junk()
-        if self.state.fact("studied") is None:
-            self._study(junk)
+        # A store that was deleted or emptied no longer deserves the trial's trust.
+        is_forgotten = self.state.fact("taught") and not self.pupil.knows_any()
+        if self.state.fact("studied") is None or is_forgotten:
+            self._study().try_itself(junk, self.folders.archives)
+        self._study().learn_new_folders(junk, self.folders.archives)
         if junk:
             self._follow(junk)
         is_stale = time.time() > self.state.fact("studied") + _STUDY_AGAIN_SECONDS
         if is_stale and self.state.fact("bar") is not None:
-            self._study(junk)
+            self._study().try_itself(junk, self.folders.archives)
         old, new = self._due(inbox, _UNTOUCHED)
         self._sweep(inbox, old + new, partial(self._find_spam, junk, set(new)))
 
-    def undo(self) -> int:
-        """Returns how many of the last run's moves were still in Junk, and were put back."""
+    def undo(self, runs: int) -> int:
+        """Returns how many of the last runs' moves were still in Junk, and were put back."""
         self.mover.recover()
         run, junk = self.state.fact("last run"), self._look_at_junk()
         if run is None or junk is None:
             return 0
         self._follow(junk)
         count = 0
-        for uids in in_batches(self.state.moved_by(run)):
+        for uids in in_batches(self.state.moved_by(run, runs)):
             there = sorted(self.session.among(junk, uids))
             entries = list(map(entry_for, self.session.download(junk, there)))
             for entry in entries:
@@ -77,16 +82,8 @@ class Cleaner:
             self.state.start(junk)
         return junk
 
-    def _study(self, junk: Folder | None) -> None:
-        study = Study(self.session, self.state, self.pupil, self.output)
-        study.gather(junk, self.folders.archives)
-        trial, tried = study.learn()
-        self.state.set_fact("studied", time.time())
-        self.state.set_fact("bar", trial.bar)
-        self.state.commit()  # Now, since a trial cannot be made again once its mail is learned.
-        for line in trial.report():
-            self.output.say(line)
-        self.pupil.learn(tried)
+    def _study(self) -> Study:
+        return Study(self.session, self.state, self.pupil, self.output)
 
     def _follow(self, junk: Folder) -> None:
         old, new = self._due(junk, "")
@@ -94,7 +91,8 @@ class Cleaner:
         noted = self.state.noted_in_junk(uids[0]) if uids else set()
 
         def note(mails: list[Mail]) -> list[Entry]:
-            learn_from_junk([mail for mail in mails if mail.uid in arrived], self.state, self.pupil)
+            arrivals = [mail for mail in mails if mail.uid in arrived]
+            self._tell("spam", learn_from_junk(arrivals, self.state, self.pupil))
             for mail in mails:
                 self.state.note_in_junk(mail.delivery, mail.uid)
             return []
@@ -103,13 +101,22 @@ class Cleaner:
 
     def _find_spam(self, junk: Folder | None, arrived: set[int], mails: list[Mail]) -> list[Entry]:
         from_junk = partial(learn_from_inbox, self.session, junk, self.state, self.pupil)
-        from_junk([mail for mail in mails if mail.uid in arrived], may_be_under_way=True)
+        arrivals = [mail for mail in mails if mail.uid in arrived]
+        self._tell("ham", from_junk(arrivals, may_be_under_way=True))
         unread = [mail for mail in mails if "\\seen" not in mail.flags and not mail.was_moved]
         verdicts = dict(zip((mail.uid for mail in unread), self.pupil.check(unread), strict=True))
         bar = self.state.fact("bar")
         spam = [mail for mail in unread if should_move(verdicts[mail.uid], bar)]
         from_junk([mail for mail in spam if mail.uid not in arrived], may_be_under_way=False)
-        return [entry_for(mail, verdicts[mail.uid].probability) for mail in spam]
+        return [
+            entry_for(mail, verdicts[mail.uid].probability, self.pupil.explain(mail))
+            for mail in spam
+        ]
+
+    def _tell(self, label: Label, learned: list[Mail]) -> None:
+        for mail in learned if self.tells_of_lessons and self.pupil.can_learn else ():
+            entry = entry_for(mail)
+            self.output.say(f"Learned as {label}: {entry.sender}  {entry.subject}")
 
     def _file(self, inbox: Folder, spam: list[Entry]) -> set[int]:
         """Returns the UIDs of those that the server refused to move."""

@@ -11,7 +11,8 @@ from despam.imap.state import State
 _SECONDS_FROM_COPY_TO_DELETE = 0.5  # A client without MOVE takes a mail out of Junk in two steps.
 
 
-def learn_from_junk(arrivals: Sequence[Mail], state: State, pupil: Pupil) -> None:
+def learn_from_junk(arrivals: Sequence[Mail], state: State, pupil: Pupil) -> list[Mail]:
+    """Learn and return those that despam did not put there."""
     spam = [
         mail
         for mail in arrivals
@@ -21,6 +22,7 @@ def learn_from_junk(arrivals: Sequence[Mail], state: State, pupil: Pupil) -> Non
     pupil.learn([(mail, "spam") for mail in spam])
     for mail in spam:
         state.release(mail.delivery)
+    return spam
 
 
 def learn_from_inbox(
@@ -30,10 +32,10 @@ def learn_from_inbox(
     pupil: Pupil,
     mails: Sequence[Mail],
     may_be_under_way: bool,
-) -> None:
-    """Learn and keep those that came from Junk. A twin of a mail that is still there did not."""
+) -> list[Mail]:
+    """Learn, keep and return those that came from Junk. A twin of one still there did not."""
     if junk is None:
-        return
+        return []
     seen_in_junk = [
         (mail, uids)
         for mail in mails
@@ -54,3 +56,4 @@ def learn_from_inbox(
     pupil.learn([(mail, "ham") for mail in ham])
     for mail in ham:
         state.keep(mail.delivery)
+    return ham

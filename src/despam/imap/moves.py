@@ -13,6 +13,7 @@ from despam.imap.mail import Mail
 from despam.imap.output import Filing, Output
 from despam.imap.session import INBOX, Folder, Session
 from despam.imap.state import Entry, State
+from despam.verdict import Explanation
 
 _LONGEST_SUBJECT = 200
 
@@ -24,9 +25,11 @@ class _Route(NamedTuple):
     run: int
 
 
-def entry_for(mail: Mail, probability: float | None = None) -> Entry:
+def entry_for(
+    mail: Mail, probability: float | None = None, explanation: Explanation | None = None
+) -> Entry:
     subject = mail.message.subject[:_LONGEST_SUBJECT]
-    return Entry(mail.uid, mail.delivery, probability, mail.message.sender, subject)
+    return Entry(mail.uid, mail.delivery, probability, mail.message.sender, subject, explanation)
 
 
 class Mover:
@@ -35,6 +38,7 @@ class Mover:
     ) -> None:
         self._session, self._state, self._output = session, state, output
         self._run, self._is_dry = run, is_dry
+        self.logged = 0
 
     def move(self, source: Folder, entries: Sequence[Entry], target: str) -> set[int]:
         """Returns the UIDs of those that the server refused to move."""
@@ -57,6 +61,7 @@ class Mover:
             self._settle(_Route(Folder(*source), Folder(*target), by_copy, run), entries, {})
 
     def _log(self, filing: Filing) -> None:
+        self.logged += 1
         try:
             self._output.log(filing)
         except OSError as error:  # It would be taken for a lost connection, and tried for ever.

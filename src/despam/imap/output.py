@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from despam.imap.mail import Mail
+from despam.verdict import Explanation
 
 
 class Filing(NamedTuple):
@@ -14,6 +15,7 @@ class Filing(NamedTuple):
     probability: float | None  # None when a move is undone.
     sender: str
     subject: str
+    explanation: Explanation | None
 
 
 class Output(NamedTuple):

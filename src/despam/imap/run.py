@@ -13,7 +13,7 @@ from despam.imap.moves import Mover
 from despam.imap.output import Output
 from despam.imap.pupil import Pupil
 from despam.imap.session import INBOX, Session
-from despam.imap.sign_in import INTERRUPTIONS, sign_in
+from despam.imap.sign_in import INTERRUPTIONS, remedy_for, sign_in
 from despam.imap.state import State
 from despam.imap.state_file import open_state_file, state_path
 from despam.spam_filter import SpamFilter
@@ -26,7 +26,8 @@ _LONGEST_PAUSE_SECONDS = 300
 class Settings(NamedTuple):
     once: bool
     dry_run: bool
-    undo: bool
+    undo: int  # How many runs, if any.
+    explain: bool
     junk: str | None
     archives: tuple[str, ...]
     interval: float
@@ -46,7 +47,7 @@ def run(
 ) -> None:
     path = state_path(account, spam_filter.store.database.location)
     with open_state_file(path, as_copy=settings.dry_run) as database:
-        pupil = Pupil(spam_filter, settings.dry_run, settings.is_frozen)
+        pupil = Pupil(spam_filter, settings.dry_run, settings.is_frozen, settings.explain)
         _Run(account, credentials, State(database), pupil, settings, output).complete()
 
 
@@ -83,13 +84,15 @@ class _Run:
         folders = find_folders(session.client, settings.junk, settings.archives, may_create)
         mover = Mover(session, self._state, output, self._number, settings.dry_run)
         cleaner = Cleaner(session, folders, self._state, self._pupil, mover, output)
-        if settings.undo:
-            if not cleaner.undo():
-                output.say("Nothing was put back.")
-            return
-        cleaner.make_pass(inbox)
+        if not settings.undo:
+            cleaner.make_pass(inbox)
+        elif not cleaner.undo(settings.undo):
+            output.say("Nothing was put back. To reach further, give --runs.")
+        if settings.dry_run:
+            output.say(f"This was a dry run. A real one would move {mover.logged:,}.")
         if settings.watches:
             output.say(f"Watching {self._account}; spam goes to {folders.junk}.")
+            cleaner.tells_of_lessons = True
         while settings.watches:
             self._failures = 0
             session.wait_for_mail(inbox, settings.interval)
@@ -99,9 +102,8 @@ class _Run:
     def _pause_after(self, error: Exception) -> None:
         host, port = self._account.host, self._account.port
         if not self._has_signed_in:
-            raise DespamError(
-                f"cannot connect to {host} port {port} ({error}); check the URL and the network"
-            ) from None
+            remedy = remedy_for(error, self._account)
+            raise DespamError(f"cannot connect to {host} port {port} ({error}); {remedy}") from None
         if self._failures == _MOST_RETRIES and not self._settings.watches:
             raise DespamError(f"gave up on {host} ({error}); nothing is lost, so run it again")
         seconds = min(_FIRST_PAUSE_SECONDS * 2 ** min(self._failures, 20), _LONGEST_PAUSE_SECONDS)

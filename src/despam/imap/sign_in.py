@@ -44,6 +44,13 @@ def sign_in(account: Account, credentials: Credentials) -> Client:
     return client
 
 
+def remedy_for(error: Exception, account: Account) -> str:
+    """A port that expects TLS stays silent, and one that does not greets in plain text."""
+    if isinstance(error, ssl.SSLError if account.starts_with_tls else TimeoutError):
+        return f"check the port, or try {'imap' if account.starts_with_tls else 'imaps'}://"
+    return "check the URL and the network"
+
+
 def hang_up(client: Client) -> None:
     with suppress(OSError):
         client.shutdown()

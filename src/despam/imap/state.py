@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from despam.imap.session import Folder
+from despam.verdict import Explanation
 
 
 class Cursor(NamedTuple):
@@ -21,6 +22,7 @@ class Entry(NamedTuple):
     probability: float | None
     sender: str
     subject: str
+    explanation: Explanation | None = None  # It is not kept in the journal.
 
 
 class State:
@@ -85,8 +87,14 @@ class State:
     def noted_in_junk(self, first_uid: int) -> set[int]:
         return set(self._column("SELECT uid FROM junked WHERE uid >= ?", first_uid))
 
-    def moved_by(self, run: int | None) -> list[int]:
-        return self._column("SELECT uid FROM junked WHERE run = ? AND uid ORDER BY uid", run)
+    def moved_by(self, last_run: int, runs: int) -> list[int]:
+        return self._column(
+            "SELECT uid FROM junked WHERE uid AND run IN "
+            "(SELECT DISTINCT run FROM junked WHERE run <= ? ORDER BY run DESC LIMIT ?) "
+            "ORDER BY uid",
+            last_run,
+            runs,
+        )
 
     def was_moved(self, delivery: bytes) -> bool:
         return bool(self._column("SELECT 1 FROM junked WHERE delivery = ? AND run", delivery))
@@ -101,11 +109,12 @@ class State:
         self._database.execute("DELETE FROM kept WHERE delivery = ?", [delivery])
 
     def journal(self) -> list[Entry]:
-        return list(map(Entry._make, self._database.execute("SELECT * FROM journal")))
+        return [Entry(*row) for row in self._database.execute("SELECT * FROM journal")]
 
     def set_journal(self, entries: Iterable[Entry]) -> None:
         self._database.execute("DELETE FROM journal")
-        self._database.executemany("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", entries)
+        rows = (entry[:-1] for entry in entries)
+        self._database.executemany("INSERT INTO journal VALUES (?, ?, ?, ?, ?)", rows)
 
     def _column(self, query: str, *parameters: object) -> list[Any]:
         return [value for (value,) in self._database.execute(query, parameters)]

@@ -1,5 +1,6 @@
 """Learns from how the user has already sorted the mailbox, and tries itself on the newest part."""
 
+import time
 from collections.abc import Sequence
 from datetime import date, timedelta
 
@@ -22,18 +23,46 @@ class Study:
         self._session, self._state, self._pupil, self._output = session, state, pupil, output
         self._found: dict[bytes, tuple[float, Mail, Label]] = {}
 
-    def gather(self, junk: Folder | None, archives: Sequence[str]) -> None:
+    def try_itself(self, junk: Folder | None, archives: Sequence[str]) -> None:
+        """Learn from all folders, and set the bar by a trial."""
+        self._gather(junk, archives)
+        day = date.today() - _TIME_TO_SORT
+        is_sorted = f"OR ANSWERED (SEEN BEFORE {day.day}-{_MONTHS[day.month - 1]}-{day.year})"
+        self._take(self._session.look(INBOX), "ham", is_sorted, _MOST_EXAMPLES)
+        trial, tried = self._learn_older()
+        self._state.set_fact("studied", time.time())
+        self._state.set_fact("bar", trial.bar)
+        self._state.commit()  # Now, since a trial cannot be made again once its mail is learned.
+        for line in trial.report():
+            self._output.say(line)
+        self._pupil.learn(tried)
+        self._state.set_fact("taught", self._pupil.knows_any())
+
+    def learn_new_folders(self, junk: Folder | None, archives: Sequence[str]) -> None:
+        """Those that were named or made after the first run."""
+        studied = self._state.fact("studied folders") or []
+        new_junk = junk if junk and junk.name not in studied else None
+        new_archives = [name for name in archives if name not in studied]
+        if not self._pupil.can_learn or not (new_junk or new_archives):
+            return
+        self._gather(new_junk, new_archives)
+        known = self._pupil.known()
+        new = [(mail, label) for key, (_, mail, label) in self._found.items() if key not in known]
+        self._pupil.learn(new)
+        if new:
+            self._output.say(f"Learned from {len(new):,} mails in folders that are new to it.")
+
+    def _gather(self, junk: Folder | None, archives: Sequence[str]) -> None:
         """Ham is read last, so that a mail with copies on both sides counts as ham."""
         for mail in self._take(junk, "spam", "", _MOST_EXAMPLES) if junk else ():
             self._state.note_in_junk(mail.delivery, mail.uid)
         room = _MOST_EXAMPLES
         for name in archives:
             room -= len(self._take(self._session.look(name), "ham", "", room)) if room else 0
-        day = date.today() - _TIME_TO_SORT
-        is_sorted = f"OR ANSWERED (SEEN BEFORE {day.day}-{_MONTHS[day.month - 1]}-{day.year})"
-        self._take(self._session.look(INBOX), "ham", is_sorted, _MOST_EXAMPLES)
+        studied = {*(self._state.fact("studied folders") or ()), *archives}
+        self._state.set_fact("studied folders", sorted(studied | {junk.name} if junk else studied))
 
-    def learn(self) -> tuple[Trial, list[Example]]:
+    def _learn_older(self) -> tuple[Trial, list[Example]]:
         """Returns the trial, and its examples, which are yet to be learned."""
         # What was taught before would flatter the trial, and may be a correction that must stand.
         known = self._pupil.known()
@@ -56,7 +85,8 @@ class Study:
         uids = self._session.search_unmoved(folder, criteria)[-most:]
         times = self._session.arrival_times(folder, uids)
         download = self._session.download(folder, uids)
-        mails = list(self._output.with_progress(download, f"Learning {label}", len(uids)))
+        doing = f"Learning {label} from {folder.name}"
+        mails = list(self._output.with_progress(download, doing, len(uids)))
         for mail in mails:
             is_unlabelled = label == "spam" and mail.is_own_verdict
             if not is_unlabelled and not self._state.was_moved(mail.delivery):
