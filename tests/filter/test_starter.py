@@ -1,5 +1,6 @@
 """The first day: nothing has been taught."""
 
+import random
 import re
 from pathlib import Path
 
@@ -124,3 +125,29 @@ def test_taught_mail_does_not_make_those_notices_look_familiar(taught_old_corpus
         if label == "spam" or not re.search(r"[\d/]", text)
     )
     assert "spam" not in [verdict.label for verdict in taught_old_corpus.check_many(NOTICES)]
+
+
+def test_signals_that_no_example_showed_still_count(spam_filter):
+    words = [
+        "lunch",
+        "report",
+        "garden",
+        "notes",
+        "budget",
+        "prize",
+        "casino",
+        "pills",
+        "offer",
+        "bonus",
+    ]
+    chance = random.Random(0)
+    spam_filter.learn_many(
+        (f"From: a@example.org\n\n{' '.join(chance.choices(some, k=30))}".encode(), label)
+        for some, label in [(words[:5], "ham"), (words[5:], "spam")] * 600
+    )
+    mail = "From: PayPal <a@{0}>\nDKIM-Signature: d={0}\n\nConfirm it at https://{0}/login"
+    real, forged = (mail.format(host).encode() for host in ("paypal.com", "pp-secure.top"))
+    assert [each.label for each in spam_filter.check_many([real, forged])] == ["ham", "spam"]
+
+    spam_filter.learn_many((forged + b" %d" % number, "ham") for number in range(25))
+    assert spam_filter.check(forged).label == "ham"

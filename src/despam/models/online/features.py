@@ -8,7 +8,7 @@ can be scored as if the rest were not there.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -141,10 +141,15 @@ def _text_n_grams(text: Folded, is_mail: bool) -> Iterator[Hashes]:
     yield from n_grams(shapes, (3, 5), "shape")
 
 
+@lru_cache(256)
+def slot_of(signal: str) -> int:
+    return name_hash(signal) >> 12
+
+
 def _signal_keys(mails: Sequence[Message], values: NDArray[np.float64]) -> Hashes:
     values[:, SIGNALS] = _SIGNAL_WEIGHT
     keys = [
-        name_hash(signal) & 0xFFFFF000 | row * CELLS + SIGNALS
+        slot_of(signal) << 12 | row * CELLS + SIGNALS
         for row, mail in enumerate(mails)
         for signal in mail.signals
     ]

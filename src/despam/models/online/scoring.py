@@ -11,6 +11,7 @@ from despam.models.base import Scores
 from despam.models.online.features import Features, in_batches
 from despam.models.online.fingerprints import BANDS_FOR_A_MATCH, fingerprints
 from despam.models.online.layer import Layer
+from despam.models.online.signal_weights import unfaded_weights
 from despam.models.online.starter import Starter
 from despam.verdict import Thresholds
 
@@ -47,9 +48,11 @@ def score_in_stages(
     for positions, features in in_batches(messages, with_envelope=bool(layers)):
         shares = _shares(layers, features.is_mail)
         sums = np.zeros(len(positions))
-        if starter and shares[0] > _NEGLIGIBLE_SHARE:
+        if starter and shares[0]:
             untaught[positions] = of_starter = starter.log_odds(features)
             sums += shares[0] * of_starter
+        if starter and layers and features.is_mail:
+            sums += unfaded_weights(features.messages, layers, shares[0])
         for share, layer in zip(shares[1:], layers, strict=True):
             sums += share * layer.log_odds(features, is_alone=not starter and layer is layers[0])
         summed[positions] = sums
@@ -73,7 +76,7 @@ def _shares(layers: Sequence[Layer], is_mail: bool) -> list[float]:
         evidence = layer.evidence(is_mail)
         shares = [*(share * below / (below + evidence) for share in shares), 1.0]
         below = min(below + evidence, _MOST_EVIDENCE)
-    return shares
+    return [shares[0] if shares[0] > _NEGLIGIBLE_SHARE else 0.0, *shares[1:]]
 
 
 def _doubts(features: Features, layers: Sequence[Layer]) -> Scores:

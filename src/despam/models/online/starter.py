@@ -1,7 +1,7 @@
 """The trained model that ships in the package: a prior, which examples soon outweigh."""
 
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,40 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-from despam.message import signals
 from despam.message.letters import Kind
 from despam.models.base import Scores
 from despam.models.online.features import CELL_ENDS, Features
 from despam.models.online.folding import PADDING
+from despam.models.online.signal_weights import weight_of
 
 PATH = Path(__file__).with_name("starter.safetensors")
 KINDS = ("text", "mail")  # By is_mail.
 
-# Log-odds, set by reasoning: the corpora have next to no wanted mail of today with its header.
-_SIGNAL_WEIGHTS = {
-    signals.NAME_MATCHES_DOMAIN: -2.6,
-    signals.TEXT_NAMES_DOMAIN: -2.0,
-    signals.IS_REPLY: -1.5,
-    signals.FROM_LIST: -0.5,
-    signals.SIGNED_BY_SENDER: -1.2,
-    signals.SIGNED_BY_SERVICE: -0.7,
-    signals.LINKS_TO_SENDER: -0.8,
-    signals.REPLY_ELSEWHERE: 0.3,
-    signals.LINK_SHORTENED: 0.3,
-    signals.ARCHIVE_ATTACHMENT: 0.7,
-    signals.LINK_SHOWS_OTHER_HOST: 0.7,
-    signals.REPLY_TO_FREE_MAIL: 1.2,
-    signals.HIDDEN_TEXT: 1.2,
-    signals.LINK_TO_NUMBER: 1.5,
-    signals.LINK_TO_THROWAWAY: 1.5,
-    signals.LINK_POSES_AS_BRAND: 1.5,
-    signals.RISKY_ATTACHMENT: 2.0,
-    signals.NAME_SHOWS_OTHER_ADDRESS: 2.0,
-    signals.DISGUISED_LETTERS: 2.0,
-    signals.THROWAWAY_SENDER: 2.0,
-    signals.FAILS_DMARC: 3.0,
-    signals.POSES_AS_BRAND: 3.2,
-}
 # A shop and a spammer can write the same words, so words alone never outweigh a sound sender.
 _MOST_FROM_WORDING = 6.5
 _FIRST_OPENINGS = (0, 23)  # The cells at about 30 and 160 symbols: shorter openings mislead.
@@ -81,7 +56,7 @@ class Starter:
             spaced = ((letters - _FEW_SPACED) / features.read[:, -1]).clip(0, 0.5)
             log_odds += _FOR_SPACED_LETTERS * spaced
         if features.is_mail:
-            log_odds += [_weight_of(mail.signals) for mail in features.messages]
+            log_odds += [weight_of(mail.signals) for mail in features.messages]
         return log_odds
 
     def _wording(self, features: Features) -> Scores:
@@ -125,8 +100,3 @@ def _share_of_first_words(features: Features, is_counted: NDArray[Any]) -> Score
 @cache
 def shipped_starter() -> Starter:
     return Starter(load_file(PATH))
-
-
-@lru_cache(1024)
-def _weight_of(found: tuple[str, ...]) -> float:
-    return sum(_SIGNAL_WEIGHTS.get(signal, 0.0) for signal in found)

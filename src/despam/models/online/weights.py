@@ -35,7 +35,7 @@ class Unpacked(NamedTuple):
 def unpack(packed: Amounts, hams: int, spams: int) -> Unpacked:
     size = _common_size(hams, spams)
     in_spam = spam_counts(packed).astype(np.float32) * (size / max(spams, 1))
-    in_ham = (packed & MAX_COUNT).astype(np.float32) * (size / max(hams, 1))
+    in_ham = ham_counts(packed).astype(np.float32) * (size / max(hams, 1))
     log_ratios = np.log((in_spam + _PSEUDOCOUNT) / (in_ham + _PSEUDOCOUNT))
     scales = np.abs(log_ratios) + _LEAST_SCALE
     learned = (packed >> 40).astype(np.float32) / ONE
@@ -44,6 +44,10 @@ def unpack(packed: Amounts, hams: int, spams: int) -> Unpacked:
 
 def spam_counts(packed: Amounts) -> Amounts:
     return packed >> 20 & MAX_COUNT
+
+
+def ham_counts(packed: Amounts) -> Amounts:
+    return packed & MAX_COUNT
 
 
 def _common_size(hams: int, spams: int) -> float:
