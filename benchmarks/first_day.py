@@ -17,7 +17,7 @@ from despam.message import parse
 from despam.models.online.scoring import THRESHOLDS, score, score_in_stages
 from despam.models.online.starter import Starter
 from starter.build import train
-from starter.sources import Source, load_sources
+from starter.sources import Source, is_of_today, load_sources
 
 PERSONAL = ("nus-sms-en", "nus-sms-zh", "uci-sms", "chatterbot-cjk", "ko-chatbot-data")
 ENGLISH_SPAM = ("uci-sms", "youtube", "india-chat-sms")
@@ -109,7 +109,7 @@ def other_corpus(sources: list[Source], starters: list[Starter]) -> None:
     """Learn the tuning half of a corpus, then check today's wanted messages and the other half."""
     print("\n| Called `spam` after learning | Today's ham, before doubt | after ", end="")
     print("| Its own spam, before | after |\n" + "|---" * 5 + "|")
-    today = [source for source in sources if source.is_of_today]
+    today = [source for source in sources if is_of_today(source.name)]
     for source in (source for source in sources if source.name in LEARNED):
         halves = {False: [], True: []}
         for raw, is_spam in source.examples:
@@ -143,7 +143,7 @@ def main(data: Path) -> None:
     measured = [source for source in sources if source.fold is not None]
     untaught(measured, starters)
     streams = {
-        source.name: (corpora.mails(data, source.name), starters[source.fold])
+        source.name: (source.examples, starters[source.fold])
         for source in measured
         if source.name in corpora.STREAMS
     }

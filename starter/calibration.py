@@ -10,15 +10,15 @@ from despam.message import parse
 from despam.models.online.features import Features, in_batches
 from despam.models.online.scoring import THRESHOLDS
 from despam.models.online.starter import KINDS, Starter, is_unspaced
-from starter.sources import Source
+from starter.sources import Source, is_of_today
 
 # Below the 1% and 2% that are promised, by the sampling error of a large source.
 _HAM_LOST_OVERALL = 0.008
 _HAM_LOST_IN_A_SOURCE = 0.012
-_TODAYS_HAM_LOST = 0.006  # Its sources are small, but the most like what users will bring.
+_TODAYS_HAM_LOST = 0.004  # Its sources are small, but the most like what users will bring.
 _LARGE_SOURCE = 100
 # By is_mail. With the fitted slope, a third of everyday English texts would be unsure.
-_STEEPENING = (1.25, 1.0)
+_STEEPENING = (1.4, 1.0)
 _STEP = 0.05
 _FULL_SOURCE = 200  # In the fit, a larger source counts as this many.
 _MOST_FROM_A_SOURCE = 4000
@@ -81,7 +81,9 @@ def _is_safe(left_out: list[_LeftOut], unspaced: bool) -> bool:
         lost.append((each.source, each.each(each.starter.log_odds)[is_counted] > THRESHOLDS.spam))
     return (
         _are_few([is_lost for _, is_lost in lost], _HAM_LOST_OVERALL)
-        and _are_few([is_lost for source, is_lost in lost if source.is_of_today], _TODAYS_HAM_LOST)
+        and _are_few(
+            [is_lost for source, is_lost in lost if is_of_today(source.name)], _TODAYS_HAM_LOST
+        )
         and all(
             _are_few([is_lost], _HAM_LOST_IN_A_SOURCE)
             for source, is_lost in lost
@@ -91,6 +93,6 @@ def _is_safe(left_out: list[_LeftOut], unspaced: bool) -> bool:
 
 
 def _are_few(lost: list[np.ndarray], share: float) -> bool:
-    """One message among few says little about their share."""
+    """A small source may have been lucky, so count one more. A single loss says little."""
     is_lost = np.concatenate(lost)
-    return is_lost.sum() <= max(1, share * len(is_lost))
+    return is_lost.sum() <= max(1, share * len(is_lost) - 1)

@@ -1,6 +1,7 @@
 """Fits the starter's weights: logistic regression on the worst opening of each text."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse, special
@@ -8,12 +9,20 @@ from scipy import optimize, sparse, special
 from despam.message import Message
 from despam.models.online.features import CELLS, SLOTS, TEXT, in_batches
 from despam.models.online.starter import counted_openings
-from starter.sources import Sample
+from starter.sources import WRITTEN, Sample
 from starter.weighting import sample_weights
 
-_PENALTY = (0.15, 0.05)  # By is_mail, as is the next.
-_LEAST_SCALE = (0.3, 1.0)
-_BIAS = -3.0  # Fixed, so that a message has to earn a high score with its own words.
+
+class _Recipe(NamedTuple):
+    penalty: float
+    bias: float  # Fixed, so that a message has to earn a high score with its own words.
+    least_scale: float
+    damping: float  # Of common features, which say more about a source than about spam.
+
+
+_RECIPES = (_Recipe(0.15, -2, 0.3, 0), _Recipe(0.008, -5, 1, 0.3))  # By is_mail.
+_PSEUDOCOUNT = 0.25
+_COMMON = 30  # Samples that have the feature, by their weight.
 _SOFTNESS = 0.3  # Of the maximum over openings, so that the loss has a gradient everywhere.
 _ITERATIONS = 50
 _AS_TEXT = 250  # Characters of a mail that stand in for a text.
@@ -44,25 +53,26 @@ class Design:
         values, is_spam = self._values[used].astype("f4"), self._is_spam[used]
         signs = np.where(is_spam, 1, -1)
         counts = sample_weights([self._samples[at] for at in used], self._for_mail)
-        is_counted, penalty = self._is_counted[used], _PENALTY[self._for_mail]
+        is_counted, recipe = self._is_counted[used], _RECIPES[self._for_mail]
         # Features that tell the classes apart on their own carry over best to other sources.
         ham, spam = (cells.T @ np.repeat(counts * (is_spam == each), CELLS) for each in (0, 1))
-        scales = np.abs(np.log((spam * ham.sum() / spam.sum() + 1) / (ham + 1)))
-        scales += _LEAST_SCALE[self._for_mail]
+        ratios = np.log((spam * ham.sum() / spam.sum() + _PSEUDOCOUNT) / (ham + _PSEUDOCOUNT))
+        scales = np.abs(ratios) + recipe.least_scale
+        scales /= (1 + (ham + spam) / _COMMON) ** recipe.damping
 
         def loss_and_gradient(unscaled: np.ndarray) -> tuple[float, np.ndarray]:
             sums = (cells @ (unscaled * scales).astype("f4")).reshape(-1, CELLS)
             openings = sums[:, TEXT:].cumsum(axis=1) * values / _SOFTNESS
             openings[~is_counted] = -np.inf
             worst = special.logsumexp(openings, axis=1) * _SOFTNESS
-            margins = signs * (worst + _BIAS)
+            margins = signs * (worst + recipe.bias)
             slopes = -counts * signs * special.expit(-margins)
             by_opening = np.zeros_like(sums)
             shares = special.softmax(openings, axis=1)
             by_opening[:, TEXT:] = slopes[:, None] * shares * values
             by_cell = by_opening[:, ::-1].cumsum(axis=1)[:, ::-1]
-            loss = counts @ np.logaddexp(0, -margins) + penalty / 2 * unscaled @ unscaled
-            return loss, cells.T @ by_cell.ravel() * scales + penalty * unscaled
+            loss = counts @ np.logaddexp(0, -margins) + recipe.penalty / 2 * unscaled @ unscaled
+            return loss, cells.T @ by_cell.ravel() * scales + recipe.penalty * unscaled
 
         options = {"maxfun": _ITERATIONS, "maxcor": 4}
         found = optimize.minimize(
@@ -77,8 +87,9 @@ class Design:
 
 
 def known_words(samples: list[Sample]) -> np.ndarray:
+    """Those of wanted messages, and of written spam, whose languages all have wanted ones too."""
     is_known = np.zeros(SLOTS, bool)
-    wanted = [sample.message for sample in samples if not sample.is_spam]
-    for _, features in in_batches(wanted, with_envelope=False):
+    known = [each.message for each in samples if not each.is_spam or each.source == WRITTEN]
+    for _, features in in_batches(known, with_envelope=False):
         is_known[features.words.hashes >> 12] = True
     return np.packbits(is_known, bitorder="little")

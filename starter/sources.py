@@ -4,13 +4,14 @@ import csv
 import random
 import re
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks import corpora
 from despam.evaluation.duplicates import near_groups
 from despam.message import Message, parse
+from despam.models.online.starter import KINDS
 
 WRITTEN = "model-written"
 FOLDS = 4
@@ -28,7 +29,7 @@ _FOLD_OF = {
     **dict.fromkeys(("scams-2023-25", "ru-telegram", "th-sms", "nus-sms-zh"), 3),
 }
 _TODAYS_CHAT = ("chatterbot-cjk", "ko-chatbot-data")
-_MOST_OF_A_CLASS = {"mail": 1500, "text": 3000}  # From one source.
+_MOST_OF_A_CLASS = {"mail": 2500, "text": 3000}  # From one public source.
 
 _GIVEAWAYS = re.compile(
     r"\[(?:removed|[\w-]+-(?:users|devel|developer)|ILUG[\w -]*|zzzzteana|SA\w*)\]"
@@ -36,10 +37,10 @@ _GIVEAWAYS = re.compile(
     r"|\b(?:Example|Acme|Fabrikam|Northwind|Contoso|Alex|Maria|Robin|Kim|Noor|Sam|Doe|Roe)\b",
     re.DOTALL,
 )
-# Some corpora label as spam the codes, receipts and bills that people want.
+# Some corpora label as spam the codes, receipts, bills and carriers' reminders that people want.
 _NOTICE = re.compile(
     r"\botp\b|verification code|debited|credited|receipt|invoice|successful|\bbill\b|delivered"
-    r"|验证码|账单|余额|尾号|消费\d|还款|欠费|已使用|剩余",
+    r"|recharge|\b(?:airtel|jio)|验证码|账单|余额|尾号|消费\d|还款|欠费|已使用|剩余",
     re.IGNORECASE,
 )
 _MISLABELS_NOTICES = ("india-chat-sms", "zh-sms")
@@ -59,17 +60,13 @@ class Source:
     languages: list[str] = field(default_factory=list)
     fold: int | None = None  # None if it is never left out, and so never measured.
 
-    @property
-    def is_of_today(self) -> bool:
-        """Whether it holds wanted notices and marketing, which the older corpora lack."""
-        return self.name not in (*_FOLD_OF, *_TODAYS_CHAT, WRITTEN)
-
     def samples(self) -> list[Sample]:
         if self.name in _ONLY_MEASURED:
             return []
         listed = list(zip(self.examples, self.languages or [""] * len(self.examples), strict=True))
         random.Random(0).shuffle(listed)
-        room = {is_spam: dict(_MOST_OF_A_CLASS) for is_spam in (False, True)}
+        most = dict.fromkeys(KINDS, len(listed)) if self.name == WRITTEN else _MOST_OF_A_CLASS
+        room = {is_spam: dict(most) for is_spam in (False, True)}
         samples = []
         for (raw, is_spam), language in listed:
             kind = "mail" if isinstance(raw, bytes) else "text"
@@ -84,6 +81,11 @@ class Source:
         return Message(text.strip(), message.is_mail, subject.strip())
 
 
+def is_of_today(name: str) -> bool:
+    """Whether a source holds wanted notices and marketing, which the older corpora lack."""
+    return name not in (*_FOLD_OF, *_TODAYS_CHAT, WRITTEN)
+
+
 def load_sources(data: Path) -> list[Source]:
     public = {
         **{name: corpora.mails(data, name) for name in corpora.MAILS},
@@ -96,7 +98,7 @@ def load_sources(data: Path) -> list[Source]:
     ]
     for turn, (name, records) in enumerate(corpora.today(data).items()):
         sources.append(_of_records(name, records, fold=turn % FOLDS))
-    return [*sources, _of_records(WRITTEN, _unlike(sources, _written()), fold=None)]
+    return _without_repeats([*sources, _of_records(WRITTEN, _written(), fold=None)])
 
 
 def _of_records(name: str, records: list[dict[str, str]], fold: int | None) -> Source:
@@ -106,12 +108,19 @@ def _of_records(name: str, records: list[dict[str, str]], fold: int | None) -> S
     )
 
 
-def _unlike(sources: list[Source], records: list[dict[str, str]]) -> list[dict[str, str]]:
-    """Written messages are in every fold, so none may be a near duplicate of a measured one."""
-    measured = [parse(raw).content for source in sources for raw, _ in source.examples]
-    written = [parse(corpora.as_message(record)).content for record in records]
-    groups = near_groups(measured + written)[len(measured) :]
-    return list(compress(records, groups >= len(measured)))
+def _without_repeats(sources: list[Source]) -> list[Source]:
+    """Keep near duplicates only in the first fold that has them, so that none measures itself.
+
+    A quarter of the spam in two of Enron's sets, for one, was taken from SpamAssassin's corpus.
+    """
+    folds = [source.fold for source in sources for _ in source.examples]
+    firsts = near_groups([parse(raw).content for source in sources for raw, _ in source.examples])
+    is_kept = iter([folds[first] == fold for first, fold in zip(firsts, folds, strict=True)])
+    for source in sources:
+        its_own = list(islice(is_kept, len(source.examples)))
+        source.examples = list(compress(source.examples, its_own))
+        source.languages = list(compress(source.languages, its_own))
+    return sources
 
 
 def _written() -> list[dict[str, str]]:

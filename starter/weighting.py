@@ -5,10 +5,12 @@ from collections import Counter
 import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from starter.sources import WRITTEN, Sample
+from starter.sources import WRITTEN, Sample, is_of_today
 
-_WRITTEN_WEIGHT = 6.0  # It is the only source of most of today's kinds.
-_OTHER_KIND_WEIGHT = 0.1
+# By is_mail. Real notices have to hold their own against the written fraud that copies them.
+_WRITTEN_WEIGHT = (3.0, 4.0)
+_TODAYS_WEIGHT = (1.0, 4.0)
+_OTHER_KIND_WEIGHT = 0.05
 _MOST_REBALANCING = 4.0
 
 
@@ -35,7 +37,8 @@ def sample_weights(samples: list[Sample], for_mail: bool) -> np.ndarray:
     ]
     sizes = Counter(groups)
     weights = np.array([max(sizes[group], 100) ** -0.5 * 10 for group in groups])
-    weights *= [_WRITTEN_WEIGHT if sample.source == WRITTEN else 1 for sample in samples]
+    weights *= [_WRITTEN_WEIGHT[for_mail] if sample.source == WRITTEN else 1 for sample in samples]
+    weights[[is_of_today(each.source) for each in samples]] *= _TODAYS_WEIGHT[for_mail]
     weights[[each.message.is_mail != for_mail for each in samples]] *= _OTHER_KIND_WEIGHT
     totals: Counter[tuple[str, bool]] = Counter()
     for sample, weight in zip(samples, weights, strict=True):

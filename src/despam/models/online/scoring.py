@@ -18,7 +18,8 @@ from despam.verdict import Thresholds
 # Spam from a probability of 95%, ham up to 30%: losing a wanted message is the worse mistake.
 THRESHOLDS = Thresholds(ham=-0.85, spam=3.0)
 
-_STARTER_EVIDENCE = 25  # It counts for half once this many of each class have been taught.
+# By is_mail. It counts for half once this many of each class have been taught.
+_STARTER_EVIDENCE = (18, 25)
 _MOST_EVIDENCE = 200  # However much the site knows, a user who has taught this many counts more.
 _NEGLIGIBLE_SHARE = 0.05
 _USUAL_STRANGENESS = 0.03
@@ -71,7 +72,7 @@ def score_in_stages(
 
 def _shares(layers: Sequence[Layer], is_mail: bool) -> list[float]:
     """How much the starter and each layer count: each fades those under it as it learns."""
-    shares, below = [1.0], _STARTER_EVIDENCE
+    shares, below = [1.0], _STARTER_EVIDENCE[is_mail]
     for layer in layers:
         evidence = layer.evidence(is_mail)
         shares = [*(share * below / (below + evidence) for share in shares), 1.0]

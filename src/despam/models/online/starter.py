@@ -35,7 +35,7 @@ class Starter:
     """For each kind: weights by slot, and the scale and offsets that make their sum log-odds.
 
     One offset is for scripts with spaces and one for those without. `known_words` has a bit for
-    each word hash that occurred in wanted messages.
+    each word hash of the languages in which it has seen wanted messages.
     """
 
     tensors: dict[str, NDArray[Any]]
