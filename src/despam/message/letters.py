@@ -21,6 +21,9 @@ class Kind(IntEnum):
     UNSPACED = 9  # A letter of a script whose words are not told apart by spaces.
 
 
+# For patterns: Thai, Lao, Burmese and Khmer, which are written without spaces.
+UNSPACED_ALPHABETS = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
+
 _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0"
 _TYPOGRAPHIC = str.maketrans("‘’“”–—", "''\"\"--")
 _UNSPACED_SCRIPTS = ("THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN")

@@ -8,6 +8,7 @@ from operator import add
 from typing import Any, Literal
 
 from despam.extras import needs_extra
+from despam.message.letters import UNSPACED_ALPHABETS
 
 Tokeniser = Callable[[str], list[str]]
 Grams = Literal["characters", "pairs", "both"]
@@ -15,8 +16,6 @@ Grams = Literal["characters", "pairs", "both"]
 _CHINESE = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 # A character is a syllable in these: Chinese, kana and Hangul.
 _SYLLABLES = f"{_CHINESE}\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3"
-# Alphabets written without spaces: Thai, Lao, Burmese and Khmer.
-_UNSPACED = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"
 # The accents and vowel signs that \w leaves out: Latin, Hebrew, Arabic and Indic.
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _MAX_WORD = 40  # Characters. Longer runs are codes, and would carry private text into a model.
@@ -25,8 +24,8 @@ _MAX_QUOTE = 80
 _ASCII_WORD = re.compile(f"[a-z0-9']{{1,{_MAX_WORD}}}|[$]")
 _ASCII_WORD_OR_PUNCTUATION = re.compile(_ASCII_WORD.pattern + r"|[!-~]")
 _RUN = re.compile(
-    f"([{_SYLLABLES}]+)|([{_UNSPACED}]+)"
-    f"|((?:[^\\W_{_SYLLABLES}{_UNSPACED}]|['{_MARKS}]){{1,{_MAX_WORD}}})|(\\S)"
+    f"([{_SYLLABLES}]+)|([{UNSPACED_ALPHABETS}]+)"
+    f"|((?:[^\\W_{_SYLLABLES}{UNSPACED_ALPHABETS}]|['{_MARKS}]){{1,{_MAX_WORD}}})|(\\S)"
 )
 _ASCII_RUN = re.compile("[!-~]+")  # Such as a link amid Chinese.
 _CHINESE_CHARACTER = re.compile(f"[{_CHINESE}]")

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from despam.message import Message
+from despam.message.letters import UNSPACED_ALPHABETS
 from despam.models.online.extract import extract
 from despam.models.online.layer import Layer
 from despam.models.online.scoring import score_in_stages
 from despam.models.online.starter import Starter
 from despam.verdict import Clue
 
-_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+_UNSPACED = f"{UNSPACED_ALPHABETS}\u3040-\u30ff\u3400-\u9fff"
 _MARK = "\u0e31\u0e34-\u0e3a\u0e47-\u0e4e"
 # Scripts without spaces are cut in short runs, which is about a word.
 _PIECE = re.compile(rf"[{_UNSPACED}]{{1,4}}[{_MARK}]*|[^\s{_UNSPACED}]+")
