@@ -17,7 +17,7 @@ _HAM_LOST_OVERALL = 0.008
 _HAM_LOST_IN_A_SOURCE = 0.012
 _TODAYS_HAM_LOST = 0.004  # Its sources are small, but the most like what users will bring.
 _LARGE_SOURCE = 100
-# By is_mail. With the fitted slope, a third of everyday English texts would be unsure.
+# By is_mail. With the fitted slope, too many everyday texts would be unsure.
 _STEEPENING = (1.4, 1.0)
 _STEP = 0.05
 _FULL_SOURCE = 200  # In the fit, a larger source counts as this many.
