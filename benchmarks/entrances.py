@@ -10,6 +10,7 @@ import random
 import statistics
 import sys
 import time
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +18,8 @@ from tempfile import TemporaryDirectory
 import uvloop
 
 from benchmarks import corpora
-from benchmarks.imap import delivered, timed
+from benchmarks.growth import command, seconds
+from benchmarks.imap import delivered
 from benchmarks.serving_clients import (
     TOKEN,
     ask_all,
@@ -36,7 +38,6 @@ from tests.imap.dovecot import PASSWORD, Dovecot
 TAUGHT, USUAL_LOAD = 1000, 1000
 SINGLES = 101  # Mails that are each timed alone.
 CLIENTS = 16
-DESPAM = [sys.executable, "-m", "despam"]
 SERVERS = {
     "HTTP": (18725, lambda mail: http_request("/v1/check", mail, "keep-alive")),
     "spamd": (18783, spamd_request),
@@ -53,22 +54,17 @@ def milliseconds(seconds_for, mails, singles=SINGLES):
 
 
 def engine(model, mails):
-    def seconds_for(some):
-        start = time.perf_counter()
-        spam_filter.check_many(some)
-        return time.perf_counter() - start
-
     spam_filter = SpamFilter(":memory:", model=model)
-    return milliseconds(seconds_for, mails)
+    return milliseconds(lambda some: seconds(partial(spam_filter.check_many, some)), mails)
 
 
 def server(name, mails):
     async def seconds_for(requests):
         start = time.perf_counter()
         replies = await ask_all(port, requests, min(CLIENTS, len(requests)))
-        seconds = time.perf_counter() - start
+        taken = time.perf_counter() - start
         require_verdicts(name, replies)
-        return seconds
+        return taken
 
     port, as_request = SERVERS[name]
     with asyncio.Runner(loop_factory=uvloop.new_event_loop) as runner:
@@ -82,17 +78,17 @@ def imap(dovecot, options, mails):
         mailbox = dovecot.new_mailbox()
         mailbox.fill("INBOX", map(delivered, some))
         mailbox.contents("INBOX")  # Dovecot indexes the files now.
-        return timed([*DESPAM, "imap", mailbox.url, "--once", *options])[0]
+        return command("imap", mailbox.url, "--once", *options)
 
     return milliseconds(seconds_for, mails, singles=3)
 
 
 def measure(model, mails, dovecot):
     options = ["--model", model, "--store", model.with_suffix(".db")]
-    command = [*DESPAM, "serve", *options, "--workers", 1, "--token", TOKEN]
-    command += [word for name, (port, _) in SERVERS.items() for word in (f"--{name.lower()}", port)]
+    serve = [sys.executable, "-m", "despam", "serve", *options, "--workers", 1, "--token", TOKEN]
+    serve += [word for name, (port, _) in SERVERS.items() for word in (f"--{name.lower()}", port)]
     cores = sorted(os.sched_getaffinity(0))
-    with running(command, SERVERS["milter"][0], cores[:1], model.parent):
+    with running(serve, SERVERS["milter"][0], cores[:1], model.parent):
         served = [server(name, mails) for name in SERVERS]
     return [engine(model, mails), *served, imap(dovecot, options, mails)]
 

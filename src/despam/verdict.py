@@ -61,3 +61,10 @@ class Explanation:
     verdict: Verdict
     spam: list[Clue]
     ham: list[Clue]
+
+    def clues_as_dict(self) -> dict[str, list[dict[str, str | float]]]:
+        """The clues as every JSON output gives them."""
+        return {
+            "spam_clues": [clue._asdict() for clue in self.spam],
+            "ham_clues": [clue._asdict() for clue in self.ham],
+        }

@@ -22,11 +22,7 @@ class Judged(NamedTuple):
         if field == "source":
             return self.batch.sources
         if field.endswith("_clues"):
-            label = field.removesuffix("_clues")
-            return [
-                [clue._asdict() for clue in getattr(explanation, label)]
-                for explanation in self.explanations or ()
-            ]
+            return [explanation.clues_as_dict()[field] for explanation in self.explanations or ()]
         return [getattr(verdict, field) for verdict in self.verdicts]
 
 

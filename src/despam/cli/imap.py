@@ -95,6 +95,5 @@ def _print_json(filing: "Filing") -> None:
     time = datetime.now().astimezone().isoformat(timespec="seconds")
     record = {"time": time, **filing._asdict()}
     if explanation := record.pop("explanation"):
-        for label in ("spam", "ham"):
-            record[f"{label}_clues"] = [clue._asdict() for clue in getattr(explanation, label)]
+        record |= explanation.clues_as_dict()
     click.echo(json_line(record))

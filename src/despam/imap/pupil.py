@@ -29,7 +29,10 @@ class Pupil:
 
     def explain(self, mail: Mail) -> Explanation | None:
         """None unless the user asked why."""
-        return self._filter.explain(mail.raw) if self._explains else None
+        if not self._explains:
+            return None
+        judge = self._filter.frozen()
+        return judge.explain(judge.read(mail.message))
 
     def learn(self, examples: Sequence[Example]) -> None:
         if not examples or not self.can_learn:

@@ -41,8 +41,7 @@ class Checking:
         return schemas.Explanation.model_validate(
             {
                 **found.verdict.as_dict(),
-                "spam_clues": [clue._asdict() for clue in found.spam],
-                "ham_clues": [clue._asdict() for clue in found.ham],
+                **found.clues_as_dict(),
                 "message": schemas.Message.of(await self._service.in_thread(parse, message)),
             }
         )
